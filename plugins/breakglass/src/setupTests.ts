@@ -1,5 +1,8 @@
 import '@testing-library/jest-dom';
 
+// jsdom lays nothing out.
+Element.prototype.scrollIntoView = () => {};
+
 // Backstage's components use Material UI 4, which earns this warning, with a page of stack, in most tests.
 /* eslint-disable no-console */
 const { error } = console;

@@ -1,9 +1,11 @@
 import { useApi } from '@backstage/core-plugin-api';
-import { Button, Flex, Text, TextAreaField } from '@backstage/ui';
+import { Flex, Text, TextAreaField } from '@backstage/ui';
 import type { Session } from '@tower/plugin-breakglass-common/internal';
 import { useState } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { noteLength } from '../api/noteLength';
+import { useAttempt } from '../api/useAttempt';
+import { ActionButton } from '../display/ActionButton';
 import { Choices, Halves, Panel } from '../display/layout';
 import { Notice } from '../display/Notice';
 import { SignInNotice } from '../proof/SignInNotice';
@@ -26,6 +28,7 @@ export function ApprovalCard({
 }) {
   const api = useApi(breakglassApiRef);
   const [note, setNote] = useState('');
+  const denying = useAttempt();
   const requester = shortName(session.requester);
   const decide = (answer: 'approve' | 'deny') =>
     actions.run(answer, () =>
@@ -60,26 +63,28 @@ export function ApprovalCard({
       />
       <SignInNotice session={session} signIn={signIn} />
       <Choices>
-        <Button
+        <ActionButton
           size="medium"
-          isPending={actions.pending === 'approve'}
-          isDisabled={actions.pending === 'deny'}
-          onPress={() =>
+          attempt={signIn.attempt}
+          isDisabled={denying.pending}
+          failed="Your approval was not recorded"
+          onAction={async () =>
             session.signIn ? signIn.begin(note.trim()) : decide('approve')
           }
         >
           {session.signIn ? 'Sign in to approve' : 'Approve'}
-        </Button>
-        <Button
+        </ActionButton>
+        <ActionButton
           size="medium"
           variant="secondary"
           destructive
-          isPending={actions.pending === 'deny'}
-          isDisabled={actions.pending === 'approve'}
-          onPress={() => decide('deny')}
+          attempt={denying}
+          isDisabled={signIn.attempt.pending}
+          failed="Your denial was not recorded"
+          onAction={() => decide('deny')}
         >
           Deny
-        </Button>
+        </ActionButton>
       </Choices>
     </Panel>
   );

@@ -1,9 +1,7 @@
-import { Button } from '@backstage/ui';
 import { RiDownloadLine } from '@remixicon/react';
-import { useState, type ReactNode } from 'react';
-import { useAttempt } from '../api/useAttempt';
+import type { ReactNode } from 'react';
+import { ActionButton } from './ActionButton';
 import { Inline } from './layout';
-import { FailureNotice } from './Notice';
 
 export interface Download {
   label: string;
@@ -20,34 +18,22 @@ export function Downloads({
   /** Further buttons for the same row. */
   children?: ReactNode;
 }) {
-  const { pending, failure, run } = useAttempt();
-  const [chosen, setChosen] = useState<string>();
-
-  function download({ name, load }: Download) {
-    setChosen(name);
-    run(async () => save(await load(), name));
-  }
-
   return (
-    <>
-      <Inline>
-        {files.map(file => (
-          <Button
-            key={file.name}
-            variant="secondary"
-            aria-label={`Download: ${file.label}`}
-            iconStart={<RiDownloadLine />}
-            isPending={pending && chosen === file.name}
-            isDisabled={pending && chosen !== file.name}
-            onPress={() => download(file)}
-          >
-            {file.label}
-          </Button>
-        ))}
-        {children}
-      </Inline>
-      {failure && <FailureNotice title="Nothing was saved" failure={failure} />}
-    </>
+    <Inline>
+      {files.map(({ label, name, load }) => (
+        <ActionButton
+          key={name}
+          variant="secondary"
+          aria-label={`Download: ${label}`}
+          iconStart={<RiDownloadLine />}
+          failed={`${name} was not saved`}
+          onAction={async () => save(await load(), name)}
+        >
+          {label}
+        </ActionButton>
+      ))}
+      {children}
+    </Inline>
   );
 }
 

@@ -27,7 +27,7 @@ const coverage: Record<NonNullable<RecordingStatus['indexed']>, string> = {
 
 /** The portal's own word on a sealed recording, and its files. Only the player checks anything. */
 export function EvidencePanel({
-  watched: { session, replace },
+  watched,
   cast,
 }: {
   watched: WatchedSession;
@@ -35,6 +35,7 @@ export function EvidencePanel({
   cast?: () => Promise<Blob>;
 }) {
   const api = useApi(breakglassApiRef);
+  const { session } = watched;
   const { id, recording } = session;
   if (!recording?.sha256) return null;
   const { sha256, bytes, retainedUntil, indexed, expired } = recording;
@@ -67,9 +68,7 @@ export function EvidencePanel({
         <Fact name="Searchable">{indexed && coverage[indexed]}</Fact>
       </Facts>
       <Downloads files={[...files, keysToPin(api)]}>
-        {session.actions.includes('quarantine') && (
-          <QuarantineButton id={id} onDone={replace} />
-        )}
+        <QuarantineButton watched={watched} />
       </Downloads>
       <Aside>
         This is the portal's own record. To check a download without trusting

@@ -1,40 +1,26 @@
 import { useApi } from '@backstage/core-plugin-api';
-import { Button, DialogTrigger, Text, TextAreaField } from '@backstage/ui';
-import type { Session } from '@tower/plugin-breakglass-common/internal';
+import { Text, TextAreaField } from '@backstage/ui';
 import { useState } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { noteLength } from '../api/noteLength';
-import { DialogForm } from '../display/DialogForm';
-import { Modal } from '../display/Modal';
+import { ActionDialog } from '../display/ActionDialog';
+import type { WatchedSession } from '../sessions/useSession';
 
-interface QuarantineProps {
-  id: string;
-  /** The answer no longer offers the action, so this button and its dialog go. */
-  onDone(session: Session): void;
-}
-
-export function QuarantineButton(props: QuarantineProps) {
-  return (
-    <DialogTrigger>
-      <Button variant="secondary" destructive>
-        Quarantine
-      </Button>
-      <Modal>
-        <QuarantineForm {...props} />
-      </Modal>
-    </DialogTrigger>
-  );
-}
-
-function QuarantineForm({ id, onDone }: QuarantineProps) {
+export function QuarantineButton({
+  watched: { session, replace },
+}: {
+  watched: WatchedSession;
+}) {
   const api = useApi(breakglassApiRef);
   const [reason, setReason] = useState('');
   return (
-    <DialogForm
+    <ActionDialog
+      trigger={{ children: 'Quarantine', destructive: true }}
+      isWithdrawn={!session.actions.includes('quarantine')}
       title="Quarantine this recording?"
       yes="Quarantine it"
       failed="It was not quarantined"
-      onSubmit={() => api.quarantine(id, { reason }).then(onDone)}
+      onAction={() => api.quarantine(session.id, { reason }).then(replace)}
     >
       <Text as="p">
         Only admins will be able to open it, and search will no longer find it.
@@ -53,6 +39,6 @@ function QuarantineForm({ id, onDone }: QuarantineProps) {
         onChange={setReason}
         validate={text => (text.trim() ? undefined : 'Say why.')}
       />
-    </DialogForm>
+    </ActionDialog>
   );
 }

@@ -1,15 +1,14 @@
-import { Button, DialogTrigger, Text } from '@backstage/ui';
+import { Text } from '@backstage/ui';
 import { RiAlarmWarningLine } from '@remixicon/react';
 import type {
   SessionRequest,
   Targets,
 } from '@tower/plugin-breakglass-common/internal';
-import { useState } from 'react';
-import { Confirmation } from '../display/Confirmation';
+import { ActionDialog } from '../display/ActionDialog';
 import { Notice } from '../display/Notice';
 import { shortName, titleOf } from '../sessions/names';
 import { useOpenSession } from '../sessions/useOpenSession';
-import type { GlassBreaker } from './useGlassBreaker';
+import { glassFailed, type GlassBreaker } from './useGlassBreaker';
 
 interface BreakGlassButtonProps {
   glass: NonNullable<Targets['glass']>;
@@ -27,7 +26,6 @@ export function BreakGlassButton({
   isDisabled,
   validate,
 }: BreakGlassButtonProps) {
-  const [asking, setAsking] = useState(false);
   const { value, failure } = useOpenSession();
   const open = value?.items[0];
   const unanswered = open?.state === 'unproved' || open?.state === 'requested';
@@ -36,60 +34,54 @@ export function BreakGlassButton({
   const blocking = waiting ? undefined : open;
 
   return (
-    <DialogTrigger
-      isOpen={asking}
-      onOpenChange={wanted => setAsking(wanted && (validate?.() ?? true))}
+    <ActionDialog
+      trigger={{
+        children: 'Break the glass',
+        destructive: true,
+        iconStart: <RiAlarmWarningLine />,
+        isDisabled,
+      }}
+      mayOpen={validate}
+      title="Break the glass?"
+      yes="Alert everyone and start"
+      failed={glassFailed}
+      isDisabled={Boolean(blocking) || !(value ?? failure)}
+      attempt={breaker.attempt}
+      onAction={() => breaker.send(request)}
     >
-      <Button
-        variant="secondary"
-        destructive
-        iconStart={<RiAlarmWarningLine />}
-        isDisabled={isDisabled}
-        isPending={breaker.pending}
-      >
-        Break the glass
-      </Button>
-      <Confirmation
-        title="Break the glass?"
-        yes="Alert everyone and start"
-        no="Go back"
-        isDisabled={Boolean(blocking) || !(value ?? failure)}
-        onConfirm={() => breaker.run(request)}
-      >
+      <Text as="p">
+        You start a session on {shortName(request.entityRef)} in{' '}
+        {request.namespace} with nobody's approval.
+      </Text>
+      <Text as="p">
+        <strong>Everyone hears of it.</strong> Every user of this portal gets a
+        critical notification with your name and your reason
+        {glass.webhook && ', and so does the alert webhook'}. That happens
+        first, even if the session then fails to start.
+      </Text>
+      <Text as="p">
+        <strong>A review follows.</strong> Another owner or admin must play the
+        recording and give a verdict.
+      </Text>
+      {waiting && (
         <Text as="p">
-          You start a session on {shortName(request.entityRef)} in{' '}
-          {request.namespace} with nobody's approval.
+          Your waiting request on {titleOf(waiting)} is cancelled.
         </Text>
+      )}
+      {request.mode === 'live' && (
         <Text as="p">
-          <strong>Everyone hears of it.</strong> Every user of this portal gets
-          a critical notification with your name and your reason
-          {glass.webhook && ', and so does the alert webhook'}. That happens
-          first, even if the session then fails to start.
+          Anyone's unanswered request for a live session on {request.pod} is
+          cancelled.
         </Text>
-        <Text as="p">
-          <strong>A review follows.</strong> Another owner or admin must play
-          the recording and give a verdict.
-        </Text>
-        {waiting && (
-          <Text as="p">
-            Your waiting request on {titleOf(waiting)} is cancelled.
-          </Text>
-        )}
-        {request.mode === 'live' && (
-          <Text as="p">
-            Anyone's unanswered request for a live session on {request.pod} is
-            cancelled.
-          </Text>
-        )}
-        {blocking && (
-          <Notice
-            status="warning"
-            title={`You have an open session on ${titleOf(blocking)}`}
-          >
-            End or cancel it first. You can have one open at a time.
-          </Notice>
-        )}
-      </Confirmation>
-    </DialogTrigger>
+      )}
+      {blocking && (
+        <Notice
+          status="warning"
+          title={`You have an open session on ${titleOf(blocking)}`}
+        >
+          End or cancel it first. You can have one open at a time.
+        </Notice>
+      )}
+    </ActionDialog>
   );
 }

@@ -1,9 +1,11 @@
 import { useApi } from '@backstage/core-plugin-api';
-import { Button, TextAreaField } from '@backstage/ui';
+import { TextAreaField } from '@backstage/ui';
 import type { Review, Session } from '@tower/plugin-breakglass-common/internal';
 import { useState } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { noteLength } from '../api/noteLength';
+import { useAttempt } from '../api/useAttempt';
+import { ActionButton } from '../display/ActionButton';
 import { Aside, Choices } from '../display/layout';
 import type { SessionActions } from '../sessions/useSessionAction';
 
@@ -17,14 +19,17 @@ interface ReviewFormProps {
 export function ReviewForm({ session, actions, maySignOff }: ReviewFormProps) {
   const api = useApi(breakglassApiRef);
   const [note, setNote] = useState('');
-  const [verdict, setVerdict] = useState<Review['verdict']>();
-  const sending = actions.pending === 'review' ? verdict : undefined;
+  const [tried, setTried] = useState(false);
+  const signing = useAttempt();
+  const objecting = useAttempt();
 
-  function give(chosen: Review['verdict']) {
-    setVerdict(chosen);
+  async function give(verdict: Review['verdict']) {
+    setTried(true);
+    signing.dismiss();
+    objecting.dismiss();
     if (note.trim())
-      actions.run('review', () =>
-        api.review(session.id, { verdict: chosen, note }),
+      await actions.run('review', () =>
+        api.review(session.id, { verdict, note }),
       );
   }
 
@@ -39,28 +44,30 @@ export function ReviewForm({ session, actions, maySignOff }: ReviewFormProps) {
         onChange={setNote}
         validationBehavior="aria"
         validate={text =>
-          verdict && !text.trim() ? 'A verdict needs a note.' : undefined
+          tried && !text.trim() ? 'A verdict needs a note.' : undefined
         }
       />
       <Choices>
-        <Button
+        <ActionButton
           size="medium"
-          isDisabled={!maySignOff || sending === 'concern'}
-          isPending={sending === 'ok'}
-          onPress={() => give('ok')}
+          isDisabled={!maySignOff || objecting.pending}
+          attempt={signing}
+          failed="You have not signed off"
+          onAction={() => give('ok')}
         >
           Sign off
-        </Button>
-        <Button
+        </ActionButton>
+        <ActionButton
           size="medium"
           variant="secondary"
           destructive
-          isDisabled={sending === 'ok'}
-          isPending={sending === 'concern'}
-          onPress={() => give('concern')}
+          isDisabled={signing.pending}
+          attempt={objecting}
+          failed="Your concern was not recorded"
+          onAction={() => give('concern')}
         >
           Raise a concern
-        </Button>
+        </ActionButton>
       </Choices>
       <Aside>
         {!maySignOff && 'Play the recording to its end to sign off. '}A verdict

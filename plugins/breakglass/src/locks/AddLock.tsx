@@ -1,7 +1,5 @@
 import { useApi } from '@backstage/core-plugin-api';
 import {
-  Button,
-  DialogTrigger,
   Radio,
   RadioGroup,
   Text,
@@ -16,8 +14,7 @@ import {
 import { useState } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { noteLength } from '../api/noteLength';
-import { DialogForm } from '../display/DialogForm';
-import { Modal } from '../display/Modal';
+import { ActionDialog } from '../display/ActionDialog';
 
 type Kind = LockRequest['kind'];
 
@@ -27,38 +24,25 @@ const words: Record<Kind, { option: string; field: string }> = {
   cluster: { option: 'A cluster', field: 'Cluster name' },
 };
 
-export function AddLock({ onAdded }: { onAdded(): void }) {
-  const [open, setOpen] = useState(false);
-  return (
-    <DialogTrigger isOpen={open} onOpenChange={setOpen}>
-      <Button variant="secondary" iconStart={<RiLockLine />}>
-        Add a lock
-      </Button>
-      <Modal>
-        <LockForm
-          onAdded={() => {
-            setOpen(false);
-            onAdded();
-          }}
-        />
-      </Modal>
-    </DialogTrigger>
-  );
-}
+const blank: LockRequest = { kind: 'user', target: '', reason: '' };
 
-function LockForm({ onAdded }: { onAdded(): void }) {
+export function AddLock({ onAdded }: { onAdded(): void }) {
   const api = useApi(breakglassApiRef);
-  const [lock, setLock] = useState<LockRequest>({
-    kind: 'user',
-    target: '',
-    reason: '',
-  });
+  const [lock, setLock] = useState(blank);
+
+  async function add() {
+    await api.lock(lock);
+    setLock(blank);
+    onAdded();
+  }
+
   return (
-    <DialogForm
+    <ActionDialog
+      trigger={{ children: 'Add a lock', iconStart: <RiLockLine /> }}
       title="Add a lock"
       yes="Lock"
       failed="Nothing was locked"
-      onSubmit={() => api.lock(lock).then(onAdded)}
+      onAction={add}
     >
       <Text as="p">
         Its open sessions end at once, and new ones are refused until the lock
@@ -91,6 +75,6 @@ function LockForm({ onAdded }: { onAdded(): void }) {
         onChange={reason => setLock({ ...lock, reason })}
         validate={text => (text.trim() ? undefined : 'Say why.')}
       />
-    </DialogForm>
+    </ActionDialog>
   );
 }

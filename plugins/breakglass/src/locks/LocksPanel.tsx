@@ -1,11 +1,10 @@
 import { useApi } from '@backstage/core-plugin-api';
-import { Button, DialogTrigger, Flex, Text } from '@backstage/ui';
-import type { Lock } from '@tower/plugin-breakglass-common/internal';
+import { Flex, Text } from '@backstage/ui';
+import { failureOf, type Lock } from '@tower/plugin-breakglass-common/internal';
 import { useCallback } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
-import { useAttempt } from '../api/useAttempt';
 import { listDelay, useLive } from '../api/useLive';
-import { Confirmation } from '../display/Confirmation';
+import { ActionDialog } from '../display/ActionDialog';
 import { Inline, Panel, Rows, Verbatim } from '../display/layout';
 import { FailureNotice } from '../display/Notice';
 import { formatMoment } from '../display/time';
@@ -15,7 +14,6 @@ import { AddLock } from './AddLock';
 /** Shown to admins only, whom it knows by the server's answer. */
 export function LocksPanel() {
   const api = useApi(breakglassApiRef);
-  const lifting = useAttempt();
   const {
     value: locks,
     failure,
@@ -26,8 +24,14 @@ export function LocksPanel() {
   );
   if (!locks || failure?.code === 'not-allowed') return null;
 
-  const lift = (lock: Lock) =>
-    lifting.run(() => api.unlock(lock.id).finally(refresh));
+  async function lift({ id }: Lock) {
+    await api.unlock(id).catch(error => {
+      // Another admin was quicker, so it is lifted all the same.
+      if (failureOf(error).code !== 'not-found') throw error;
+    });
+    refresh();
+  }
+
   return (
     <Panel title="Locks">
       {failure && (
@@ -35,12 +39,6 @@ export function LocksPanel() {
           title="The locks may be out of date"
           failure={failure}
           onRetry={refresh}
-        />
-      )}
-      {lifting.failure && (
-        <FailureNotice
-          title="The lock was not lifted"
-          failure={lifting.failure}
         />
       )}
       {locks.length === 0 ? (
@@ -62,24 +60,19 @@ export function LocksPanel() {
                   {formatMoment(lock.lockedAt)}
                 </Text>
               </Flex>
-              <DialogTrigger>
-                <Button
-                  variant="secondary"
-                  aria-label={`Lift the lock on the ${nameOf(lock)}`}
-                >
-                  Lift
-                </Button>
-                <Confirmation
-                  title="Lift this lock?"
-                  yes="Lift the lock"
-                  no="Keep it"
-                  onConfirm={() => lift(lock)}
-                >
-                  <Text as="p">
-                    The {nameOf(lock)} can have sessions again.
-                  </Text>
-                </Confirmation>
-              </DialogTrigger>
+              <ActionDialog
+                trigger={{
+                  children: 'Lift',
+                  'aria-label': `Lift the lock on the ${nameOf(lock)}`,
+                }}
+                title="Lift this lock?"
+                yes="Lift the lock"
+                no="Keep it"
+                failed="The lock was not lifted"
+                onAction={() => lift(lock)}
+              >
+                <Text as="p">The {nameOf(lock)} can have sessions again.</Text>
+              </ActionDialog>
             </li>
           ))}
         </Rows>

@@ -35,30 +35,31 @@ function render(session, path = '/') {
 
 beforeEach(() => mockApi.approve.mockClear());
 
-it('a token in a link approves once where a sign-in is needed, and never where any token would do', () => {
+it('a token in a link approves once where a sign-in is needed, and never where any token would do', async () => {
   render({}, '/#proof=token');
   expect(mockApi.approve).not.toHaveBeenCalled();
-  render({ signIn }, '/#proof=token').rerender();
+  const { rerender } = render({ signIn }, '/#proof=token');
+  await act(async () => rerender());
   expect(mockApi.approve.mock.calls).toEqual([['id', { token: 'token' }]]);
 });
 
-it("a token is taken only from the popup, at the approval page's origin", () => {
+it("a token is taken only from the popup, at the approval page's origin", async () => {
   const popup = { close: jest.fn() };
   window.open = () => popup;
   const { result } = render({ signIn });
   act(() => result.current.begin('Go ahead'));
   const post = from =>
-    act(() => {
+    act(async () => {
       const data = { type: 'breakglass-proof', token: 'token' };
       window.dispatchEvent(
         Object.assign(new Event('message'), { data, ...from }),
       );
     });
 
-  post({ source: window, origin });
-  post({ source: popup, origin: 'https://other.example' });
+  await post({ source: window, origin });
+  await post({ source: popup, origin: 'https://other.example' });
   expect(mockApi.approve).not.toHaveBeenCalled();
-  post({ source: popup, origin });
+  await post({ source: popup, origin });
   expect(mockApi.approve.mock.calls).toEqual([
     ['id', { note: 'Go ahead', token: 'token' }],
   ]);

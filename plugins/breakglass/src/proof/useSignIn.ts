@@ -9,11 +9,14 @@ import {
 import { useEffect, useRef, useState } from 'react';
 import { useLocation, useNavigate } from 'react-router-dom';
 import { breakglassApiRef } from '../api/BreakglassApi';
+import { useAttempt, type Attempt } from '../api/useAttempt';
 import type { SessionActions } from '../sessions/useSessionAction';
 
 export interface SignIn {
   /** The approval page has been opened in a popup, which has not answered. */
   waiting: boolean;
+  /** Of handing in the token that came back. */
+  attempt: Attempt;
   /** Call it from a click, or the popup is blocked. */
   begin(note?: string): void;
 }
@@ -28,26 +31,27 @@ export function useSignIn(
   const { hash, pathname } = useLocation();
   const navigate = useNavigate();
   const [popup, setPopup] = useState<Window>();
+  const attempt = useAttempt();
   const handed = useRef<string>();
   const { id, signIn, reason } = session;
   // It must outlast a redirect.
   const noteKey = `breakglass-note-${id}`;
 
-  async function handIn(token: string) {
-    // Where no sign-in is needed any token would do, and a link could approve for whoever follows it.
-    if (!signIn || handed.current === token) return;
-    handed.current = token;
+  async function prove(token: string) {
     if (session.actions.includes('approve')) {
       const note = sessionStorage.getItem(noteKey) || undefined;
       await actions.run('approve', () => api.approve(id, { note, token }));
       return;
     }
-    let proved: Session | undefined;
-    await actions.run(
-      'attest',
-      async () => (proved = await api.attest(id, token)),
-    );
-    if (proved?.actions.includes('start')) start();
+    const proved = await actions.run('attest', () => api.attest(id, token));
+    if (proved.actions.includes('start')) start();
+  }
+
+  function handIn(token: string) {
+    // Where no sign-in is needed any token would do, and a link could approve for whoever follows it.
+    if (!signIn || handed.current === token) return;
+    handed.current = token;
+    attempt.run(() => prove(token));
   }
 
   useEffect(() => {
@@ -76,6 +80,7 @@ export function useSignIn(
 
   return {
     waiting: popup !== undefined,
+    attempt,
     begin(note = '') {
       if (!signIn) return;
       sessionStorage.setItem(noteKey, note);

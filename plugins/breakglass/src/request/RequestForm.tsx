@@ -1,13 +1,12 @@
-import { Button, Flex, TextAreaField, TextField } from '@backstage/ui';
-import {
-  failureOf,
-  type Failure,
-  type Targets,
-} from '@tower/plugin-breakglass-common/internal';
+import { Flex, TextAreaField, TextField } from '@backstage/ui';
+import type { Targets } from '@tower/plugin-breakglass-common/internal';
 import { useRef, useState, type FormEvent } from 'react';
+import { useAttempt } from '../api/useAttempt';
 import { ApproversNotice } from '../approvals/ApproversNotice';
+import { AttemptFailure } from '../display/AttemptFailure';
 import { Columns, Panel } from '../display/layout';
 import { FailureNotice, Notice } from '../display/Notice';
+import { SinglePressButton } from '../display/SinglePressButton';
 import { BreakGlassButton } from '../glass/BreakGlassButton';
 import { useGlassBreaker } from '../glass/useGlassBreaker';
 import { placeOf } from '../sessions/names';
@@ -44,8 +43,7 @@ export function RequestForm({
     environment: placeOf(choose(initial, environments).environment),
     ...initial,
   }));
-  const [sending, setSending] = useState(false);
-  const [failure, setFailure] = useState<Failure>();
+  const sending = useAttempt();
 
   const choice = choose(draft, environments);
   const { environment, terms } = choice;
@@ -68,21 +66,13 @@ export function RequestForm({
 
   function change(part: Partial<Draft>) {
     setDraft({ ...draft, ...part });
-    setFailure(undefined);
+    sending.dismiss();
   }
 
   async function submit(event: FormEvent) {
     event.preventDefault();
-    if (!whole || !ready || sending || breaker.pending) return;
-    setSending(true);
-    setFailure(undefined);
-    try {
-      await ask(whole);
-    } catch (error) {
-      setFailure(failureOf(error));
-      setSending(false);
-      onRefused();
-    }
+    if (!whole || !ready || breaker.attempt.pending) return;
+    if (!(await sending.run(() => ask(whole)))) onRefused();
   }
 
   return (
@@ -151,33 +141,25 @@ export function RequestForm({
                 {previewFailure.message}
               </Notice>
             )}
-            {failure && (
-              <FailureNotice
-                title="The request was refused"
-                failure={failure}
-              />
-            )}
-            {breaker.failure && (
-              <FailureNotice
-                title="Breaking the glass gave no session"
-                failure={breaker.failure}
-              />
-            )}
-            {failure?.code === 'busy' && <OpenSessionNotice />}
-            <Button
+            {sending.failure?.code === 'busy' && <OpenSessionNotice />}
+            <SinglePressButton
               type="submit"
               size="medium"
               isDisabled={!ready}
-              isPending={sending}
+              isPending={sending.pending}
             >
               {environment.needsApproval ? 'Ask for approval' : 'Start session'}
-            </Button>
+            </SinglePressButton>
+            <AttemptFailure
+              title="The request was not made"
+              attempt={sending}
+            />
             {glass && whole && environment.needsApproval && (
               <BreakGlassButton
                 glass={glass}
                 request={whole}
                 breaker={breaker}
-                isDisabled={!ready || sending}
+                isDisabled={!ready || sending.pending}
                 validate={() => form.current!.reportValidity()}
               />
             )}

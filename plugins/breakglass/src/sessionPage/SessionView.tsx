@@ -7,14 +7,15 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import { useRef } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
+import { useAttempt } from '../api/useAttempt';
 import { ApprovalCard } from '../approvals/ApprovalCard';
+import { AttemptFailure } from '../display/AttemptFailure';
 import { Columns, Halves, Panel } from '../display/layout';
-import { FailureNotice } from '../display/Notice';
 import { EvidencePanel } from '../evidence/EvidencePanel';
 import { ReviewPanel } from '../glass/ReviewPanel';
-import { useGlassBreaker } from '../glass/useGlassBreaker';
+import { glassFailed, useGlassBreaker } from '../glass/useGlassBreaker';
 import { useSignIn } from '../proof/useSignIn';
-import { ActionFailure } from '../sessions/ActionFailure';
+import { ActionFailure, notDone } from '../sessions/ActionFailure';
 import { shortName } from '../sessions/names';
 import { SessionDetails } from '../sessions/SessionDetails';
 import { SessionTable } from '../sessions/SessionTable';
@@ -38,17 +39,19 @@ export function SessionView(watched: WatchedSession) {
   const breaker = useGlassBreaker();
   const page = useRef<HTMLDivElement>(null);
 
+  const starting = useAttempt();
   const start = () =>
     actions.run('start', () =>
       api.start(session.id, estimateSize(page.current?.clientWidth ?? 0)),
     );
-  useStartOnArrival(start);
-  const signIn = useSignIn(session, actions, start);
+  const pressStart = () => starting.run(start);
+  useStartOnArrival(pressStart);
+  const signIn = useSignIn(session, actions, pressStart);
 
   function stage() {
     if (
       session.state === 'starting' ||
-      (session.state === 'approved' && actions.pending === 'start')
+      (session.state === 'approved' && starting.pending)
     ) {
       return <StartProgress session={session} actions={actions} />;
     }
@@ -59,7 +62,7 @@ export function SessionView(watched: WatchedSession) {
           actions={actions}
           breaker={breaker}
           signIn={signIn}
-          onStart={start}
+          start={{ attempt: starting, onAction: start, failed: notDone.start }}
         />
       );
     if (session.state !== 'active') return <Outcome session={session} />;
@@ -73,11 +76,8 @@ export function SessionView(watched: WatchedSession) {
   return (
     <Flex ref={page} direction="column" gap="4">
       <ActionFailure session={session} actions={actions} />
-      {breaker.failure && (
-        <FailureNotice
-          title="Breaking the glass gave no session"
-          failure={breaker.failure}
-        />
+      {session.state !== 'requested' && (
+        <AttemptFailure title={glassFailed} attempt={breaker.attempt} />
       )}
       {session.actions.includes('approve') ? (
         <>

@@ -1,5 +1,5 @@
 import { useApi } from '@backstage/core-plugin-api';
-import { Button, DialogTrigger, Text } from '@backstage/ui';
+import { Text } from '@backstage/ui';
 import type {
   Session,
   SessionState,
@@ -9,11 +9,13 @@ import { useMe } from '../api/useMe';
 import { DecisionNotice } from '../approvals/DecisionNotice';
 import { NoAnswer } from '../approvals/NoAnswer';
 import { TimeToLapse } from '../approvals/TimeToLapse';
-import { Confirmation } from '../display/Confirmation';
+import { ActionButton, type ActionProps } from '../display/ActionButton';
+import { ActionDialog } from '../display/ActionDialog';
 import { Choices, Panel } from '../display/layout';
 import type { GlassBreaker } from '../glass/useGlassBreaker';
 import { SignInNotice } from '../proof/SignInNotice';
 import type { SignIn } from '../proof/useSignIn';
+import { notDone } from '../sessions/ActionFailure';
 import { shortName } from '../sessions/names';
 import type { SessionActions } from '../sessions/useSessionAction';
 
@@ -28,7 +30,7 @@ interface WaitingProps {
   actions: SessionActions;
   breaker: GlassBreaker;
   signIn: SignIn;
-  onStart(): void;
+  start: ActionProps;
 }
 
 export function Waiting({
@@ -36,7 +38,7 @@ export function Waiting({
   actions,
   breaker,
   signIn,
-  onStart,
+  start,
 }: WaitingProps) {
   const api = useApi(breakglassApiRef);
   const own = useMe() === session.requester;
@@ -46,16 +48,6 @@ export function Waiting({
   const canAttest = session.actions.includes('attest');
   const title = canAttest ? 'Confirm that it is you' : titles[session.state];
   const cancel = () => actions.run('cancel', () => api.cancel(session.id));
-  const cancelButton = (
-    <Button
-      size="medium"
-      variant="secondary"
-      isPending={actions.pending === 'cancel'}
-      onPress={own ? cancel : undefined}
-    >
-      Cancel request
-    </Button>
-  );
 
   return (
     <Panel
@@ -84,35 +76,43 @@ export function Waiting({
       {(canAttest || canStart || canCancel) && (
         <Choices>
           {canAttest && (
-            <Button
+            <ActionButton
               size="medium"
-              isPending={actions.pending === 'attest'}
-              onPress={() => signIn.begin()}
+              attempt={signIn.attempt}
+              failed={notDone.attest}
+              onAction={async () => signIn.begin()}
             >
               Sign in to confirm
-            </Button>
+            </ActionButton>
           )}
           {canStart && (
-            <Button size="medium" onPress={onStart}>
+            <ActionButton size="medium" {...start}>
               Start session
-            </Button>
+            </ActionButton>
           )}
-          {canCancel && own && cancelButton}
+          {canCancel && own && (
+            <ActionButton
+              size="medium"
+              variant="secondary"
+              failed={notDone.cancel}
+              onAction={cancel}
+            >
+              Cancel request
+            </ActionButton>
+          )}
           {canCancel && !own && (
-            <DialogTrigger>
-              {cancelButton}
-              <Confirmation
-                title={`Cancel ${requester}'s request?`}
-                yes="Cancel it"
-                no="Keep it"
-                onConfirm={cancel}
-              >
-                <Text as="p">
-                  {requester} would have to ask again. Your name goes on the
-                  timeline.
-                </Text>
-              </Confirmation>
-            </DialogTrigger>
+            <ActionDialog
+              trigger={{ children: 'Cancel request', size: 'medium' }}
+              title={`Cancel ${requester}'s request?`}
+              yes="Cancel it"
+              no="Keep it"
+              failed={notDone.cancel}
+              onAction={cancel}
+            >
+              <Text as="p">
+                {requester} is told that you did, and would have to ask again.
+              </Text>
+            </ActionDialog>
           )}
         </Choices>
       )}

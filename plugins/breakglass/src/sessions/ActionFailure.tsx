@@ -1,20 +1,35 @@
-import type { Session } from '@tower/plugin-breakglass-common/internal';
-import { FailureNotice } from '../display/Notice';
+import type {
+  Session,
+  SessionAction,
+} from '@tower/plugin-breakglass-common/internal';
+import { mayPass } from '../api/usePolled';
+import { AttemptFailure } from '../display/AttemptFailure';
 import type { SessionActions } from './useSessionAction';
 
-/** Why a button did not work, unless the session itself now says so. */
+/** The buttons that go with the panel that holds them. The others' forms stay, and say it themselves. */
+export const notDone = {
+  attest: 'Your sign-in was not accepted',
+  cancel: 'The request was not cancelled',
+  start: 'The session did not start',
+  extend: 'The session was not extended',
+  end: 'The session was not ended',
+} as const satisfies Partial<Record<SessionAction, string>>;
+
+/** Why a button did not work, where the session has moved on and taken the button away. */
 export function ActionFailure({
   session,
-  actions: { failed },
+  actions: { failed, dismiss },
 }: {
   session: Session;
   actions: SessionActions;
 }) {
-  if (!failed || failed.message === session.error?.message) return null;
+  const title = Object.entries(notDone).find(
+    ([action]) => action === failed?.action,
+  )?.[1];
+  if (!failed || !title || session.actions.includes(failed.action)) return null;
+  // An outage was shown beside the button, and is old news by now.
+  if (mayPass(failed) || failed.message === session.error?.message) return null;
   return (
-    <FailureNotice
-      title={`Could not ${failed.action === 'attest' ? 'confirm' : failed.action} the session`}
-      failure={failed}
-    />
+    <AttemptFailure title={title} attempt={{ failure: failed, dismiss }} />
   );
 }

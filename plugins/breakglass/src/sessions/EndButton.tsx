@@ -1,10 +1,11 @@
 import { useApi } from '@backstage/core-plugin-api';
-import { Button, Checkbox, DialogTrigger, Text } from '@backstage/ui';
+import { Checkbox, Text } from '@backstage/ui';
 import type { Session } from '@tower/plugin-breakglass-common/internal';
 import { useState } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { useMe } from '../api/useMe';
-import { Confirmation } from '../display/Confirmation';
+import { ActionDialog } from '../display/ActionDialog';
+import { notDone } from './ActionFailure';
 import { shortName } from './names';
 import type { SessionActions } from './useSessionAction';
 
@@ -12,10 +13,13 @@ export function EndButton({
   session,
   actions,
   className,
+  onClosed,
 }: {
   session: Session;
   actions: SessionActions;
   className?: string;
+  /** For a terminal to take the focus back. */
+  onClosed?(): void;
 }) {
   const api = useApi(breakglassApiRef);
   const own = useMe() === session.requester;
@@ -25,35 +29,29 @@ export function EndButton({
     actions.run('end', () => api.end(session.id, restart ? {} : { restart }));
 
   return (
-    <DialogTrigger>
-      <Button
-        variant="secondary"
-        className={className}
-        isPending={actions.pending === 'end'}
-      >
-        End
-      </Button>
-      <Confirmation
-        title={own ? 'End this session?' : `End ${requester}'s session?`}
-        yes="End session"
-        no="Keep it open"
-        onConfirm={end}
-      >
-        <Text as="p">
-          The shell stops, with everything that it started.
-          {!own &&
-            ` ${requester} gets no warning, and your name goes on the timeline.`}
-        </Text>
-        {own && session.restart && (
-          <Checkbox isSelected={restart} onChange={setRestart}>
-            Restart the pod
-          </Checkbox>
-        )}
-        <Text as="p" color="secondary">
-          {describeAftermath(session, session.restart && restart)}
-        </Text>
-      </Confirmation>
-    </DialogTrigger>
+    <ActionDialog
+      trigger={{ children: 'End', className }}
+      title={own ? 'End this session?' : `End ${requester}'s session?`}
+      yes="End session"
+      no="Keep it open"
+      failed={notDone.end}
+      onAction={end}
+      onClosed={onClosed}
+    >
+      <Text as="p">
+        The shell stops, with everything that it started.
+        {!own &&
+          ` ${requester} gets no warning, and your name goes on the timeline.`}
+      </Text>
+      {own && session.restart && (
+        <Checkbox isSelected={restart} onChange={setRestart}>
+          Restart the pod
+        </Checkbox>
+      )}
+      <Text as="p" color="secondary">
+        {describeAftermath(session, session.restart && restart)}
+      </Text>
+    </ActionDialog>
   );
 }
 

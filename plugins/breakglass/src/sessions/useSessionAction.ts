@@ -9,27 +9,33 @@ import type { WatchedSession } from './useSession';
 
 export interface SessionActions {
   pending?: SessionAction;
+  /** The last one that failed, for when its button has gone. */
   failed?: Failure & { action: SessionAction };
-  run(action: SessionAction, call: () => Promise<Session>): Promise<void>;
+  /** The `onAction` of a session's button. It rejects as the call does. */
+  run(action: SessionAction, call: () => Promise<Session>): Promise<Session>;
+  dismiss(): void;
 }
 
-/** Runs one of a session's buttons, and shows the session that it answers with. */
+/** Keeps a session's page true to what its buttons have done. */
 export function useSessionAction({
   replace,
   refresh,
 }: WatchedSession): SessionActions {
-  const [state, setState] = useState<Omit<SessionActions, 'run'>>({});
+  const [failed, setFailed] = useState<SessionActions['failed']>();
   return {
-    ...state,
+    failed,
     async run(action, call) {
-      setState({ pending: action });
+      setFailed(undefined);
       try {
-        replace(await call());
-        setState({});
+        const session = await call();
+        replace(session);
+        return session;
       } catch (error) {
-        setState({ failed: { action, ...failureOf(error) } });
+        setFailed({ action, ...failureOf(error) });
         refresh();
+        throw error;
       }
     },
+    dismiss: () => setFailed(undefined),
   };
 }

@@ -1,0 +1,96 @@
+import { renderInTestApp } from '@backstage/frontend-test-utils';
+import { entityRouteRef } from '@backstage/plugin-catalog-react';
+import { screen } from '@testing-library/react';
+import {
+  BreakglassError,
+  termsOf,
+} from '@tower/plugin-breakglass-common/internal';
+import { Route, Routes } from 'react-router-dom';
+import { breakglassApiRef } from '../api/BreakglassApi';
+import { Router } from '../Router';
+import { rootRouteRef } from '../routes';
+
+// jsdom cannot draw a terminal. The end-to-end tests use the real one.
+jest.mock('../terminal/mountTerminal', () => ({
+  mountTerminal: jest.fn(() => ({ screen: { focus() {} }, dispose() {} })),
+}));
+jest.mock('@xterm/xterm', () => ({}));
+jest.setTimeout(60_000);
+
+const place = {
+  cluster: 'lab',
+  namespace: 'shop-dev',
+  environment: 'dev',
+  tier: 'ground',
+  tierReason: 'It is labelled Ground.',
+};
+export const base = {
+  ...termsOf({}),
+  ...place,
+  id: 'abc',
+  state: 'ended',
+  entityRef: 'component:default/shop',
+  requester: 'user:default/developer',
+  pod: 'web-1',
+  container: 'web',
+  reason: 'Orders fail with 503',
+  notices: [],
+  actions: [],
+  createdAt: '2020-01-01T10:00:00Z',
+  now: '2020-01-01T10:00:00Z',
+};
+export const targets = {
+  environments: [
+    {
+      ...place,
+      egressProfiles: [],
+      pods: [
+        {
+          name: 'web-2',
+          status: 'Running',
+          ready: true,
+          restarts: 0,
+          containers: [{ name: 'web' }],
+        },
+      ],
+    },
+  ],
+  unreachable: [],
+  labelCommand: 'kubectl label namespace NAME hangar.io/app=shop',
+};
+
+export function open(path, session, calls = {}) {
+  const api = {
+    session: async () => ({ ...base, ...session }),
+    sessions: async () => ({ items: [] }),
+    events: async () => ({ items: [] }),
+    locks: async () => [],
+    audit: async () => ({ items: [] }),
+    targets: async () => targets,
+    preview: async request => ({ terms: termsOf(request), notices: [] }),
+    ...calls,
+  };
+  renderInTestApp(
+    <Routes>
+      <Route path="/:mount/*" element={<Router />} />
+    </Routes>,
+    {
+      apis: [[breakglassApiRef, api]],
+      mountedRoutes: {
+        '/mounted': rootRouteRef,
+        '/catalog/:namespace/:kind/:name': entityRouteRef,
+      },
+      initialRouteEntries: [`/breakglass${path}`],
+    },
+  );
+}
+
+export const find = text => screen.findByText(text, {}, { timeout: 20_000 });
+
+export const findButton = async text => (await find(text)).closest('button');
+
+/** The signed-in user. */
+export const me = 'user:default/guest';
+
+export const refusal = (code, message) =>
+  jest.fn(() => Promise.reject(new BreakglassError(code, message)));
