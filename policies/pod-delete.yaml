@@ -24,12 +24,11 @@ spec:
     - name: caller
       expression: request.userInfo.username == "system:serviceaccount:backstage:breakglass"
   validations:
-    - message: break-glass may delete only a copy, or a pod that carries a debug container
+    - message: break-glass may delete only a copy
       expression: |-
-        (oldObject.metadata.name.matches("^breakglass-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$") &&
+        oldObject.metadata.name.matches("^breakglass-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$") &&
         oldObject.metadata.?labels[?"app.kubernetes.io/managed-by"].orValue("") == "tower-breakglass" &&
-        oldObject.metadata.?labels[?"hangar.io/breakglass-copy"].orValue("") == "true") ||
-        oldObject.spec.?ephemeralContainers.orValue([]).exists(c, c.name.matches("^breakglass-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"))
+        oldObject.metadata.?labels[?"hangar.io/breakglass-copy"].orValue("") == "true"
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -17,7 +17,12 @@ rules:
       - get
       - list
       - patch
-      - delete
+  - apiGroups:
+      - ''
+    resources:
+      - pods/eviction
+    verbs:
+      - create
   - apiGroups:
       - ''
     resources:

@@ -62,6 +62,7 @@ rules:
       - tower-breakglass-copy-pod
       - tower-breakglass-pod-annotate
       - tower-breakglass-pod-delete
+      - tower-breakglass-pod-evict
       - tower-breakglass-no-exec
       - tower-breakglass-no-exec-portal
       - tower-breakglass-reaper

@@ -1,5 +1,6 @@
 import { expect } from '@playwright/test';
 import type {
+  SearchPage,
   Session,
   SessionRequest,
   SessionState,
@@ -97,6 +98,10 @@ export class Client {
         (await this.get<Session>(`/sessions/${id}`)).recording,
       ).toMatchObject({ anchored: true, indexed: expect.any(String) }),
     ).toPass({ timeout: 600_000, intervals: [100, 250] });
+  }
+
+  search(q: string): Promise<SearchPage> {
+    return this.post('/search', { q });
   }
 
   async recording(id: string): Promise<Buffer> {

@@ -144,6 +144,27 @@ test('a portal with a webhook, responders and short review clocks', async ({
     await kubectl(['delete', 'rolebinding', 'stray'], { namespace });
   });
 
+  await test.step('tells of a namespace that is lowered', async () => {
+    await kubectl([
+      'label',
+      '--overwrite',
+      'namespace',
+      namespace,
+      'hangar.io/tier=ground',
+    ]);
+    await expect
+      .poll(() => hook.heard)
+      .toContainEqual(
+        expect.objectContaining({
+          type: 'drift',
+          title: 'Namespaces are less protected in cluster lab',
+          problems: expect.arrayContaining([
+            `Namespace ${namespace} was lowered from Flight to Ground`,
+          ]),
+        }),
+      );
+  });
+
   await test.step('refuses everyone in a locked cluster', async () => {
     await admin.post('/locks', {
       kind: 'cluster',

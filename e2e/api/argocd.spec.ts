@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { setBudget } from '../support/budget.ts';
 import { expect, test } from '../support/fixtures.ts';
 import { kubectl } from '../support/kubectl.ts';
-import { listPods } from '../support/namespace.ts';
+import { stayingPods } from '../support/namespace.ts';
 import { openShell } from './Terminal.ts';
 
 /** Argo CD cannot run in the lab. This serves its GetResource and DeleteResource for the Application teams/shop. */
@@ -54,7 +55,7 @@ async function mockArgo() {
   return argo;
 }
 
-test('a live pod is restarted through Argo CD, and directly when that cannot be done', async ({
+test('a live pod is restarted through Argo CD if its budget allows, and directly when that cannot be done', async ({
   newPortal,
   newApp,
 }) => {
@@ -71,10 +72,9 @@ test('a live pod is restarted through Argo CD, and directly when that cannot be 
   async function outcomeOn(pod) {
     const shell = await openShell(app, { mode: 'live', pod });
     const { podOutcome } = await shell.client.end(shell.id);
-    const staying = (await listPods(namespace)).filter(
-      ({ metadata }) => !metadata.deletionTimestamp,
+    expect((await stayingPods(namespace)).includes(pod)).toBe(
+      podOutcome.result === 'kept',
     );
-    expect(staying.map(({ metadata }) => metadata.name)).not.toContain(pod);
     return podOutcome.message;
   }
 
@@ -89,6 +89,9 @@ test('a live pod is restarted through Argo CD, and directly when that cannot be 
     ],
     { namespace },
   );
+  await setBudget(namespace, 4);
+  expect(await outcomeOn(pods[1])).toContain('disruption budget quorum');
+  await kubectl(['delete', 'pdb/quorum'], { namespace });
   expect(await outcomeOn(pods[1])).toContain(
     "through Argo CD's Application shop",
   );

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '../support/fixtures.ts';
-import { listPods } from '../support/namespace.ts';
+import { listPods, stayingPods } from '../support/namespace.ts';
 import { startPortal } from '../support/portal.ts';
 import { Client, ownerOf, requestFor } from './Client.ts';
 import { openShell, Terminal } from './Terminal.ts';
@@ -124,15 +124,29 @@ test.describe('with short waits', () => {
     ).toBeGreaterThanOrEqual(typedAt + 12_000);
   });
 
-  test('a session with no browser ends, and is cleaned up', async ({
+  test('a session with no browser ends, and is cleaned up, and a live pod is kept', async ({
     newApp,
   }) => {
     const app = await newApp({ portal });
-    const shell = await openShell(app);
-    shell.socket.terminate();
-    expect((await shell.client.reaches(shell.id, 'ended')).endReason).toBe(
-      'disconnected',
+    const [copy, live] = await Promise.all(
+      [
+        [app.owner, 'copy'],
+        [app.teammate, 'live'],
+      ].map(async ([account, mode]) => {
+        const shell = await openShell(
+          app,
+          { mode },
+          new Client(account, portal),
+        );
+        shell.socket.terminate();
+        return shell.client.reaches(shell.id, 'ended');
+      }),
     );
+    expect([copy, live]).toMatchObject([
+      { endReason: 'disconnected', podOutcome: { result: 'deleted' } },
+      { endReason: 'disconnected', podOutcome: { result: 'kept' } },
+    ]);
+    expect(await stayingPods(app.namespace)).toEqual([app.pod]);
     expect(await leftovers(app.namespace)).toEqual([]);
   });
 
@@ -159,6 +173,7 @@ test.describe('with short waits', () => {
     await portal.backend.start();
     expect(await shell.client.reaches(shell.id, 'ended')).toMatchObject({
       endReason: 'shell-lost',
+      endDetail: expect.stringContaining('The portal was away for too long'),
       podOutcome: { result: 'restarted' },
     });
     expect(`${await shell.client.recording(shell.id)}`).toContain(child);

@@ -39,8 +39,7 @@ test('a recording is transcribed, found by those who may play it, and can be qua
   await shell.shows('2nd word: ');
   await enter(shell, 'never-echoed\r', /2nd word: .*\$ $/);
   await finish(shell);
-  const found = async (client, q) =>
-    (await client.get(`/search?q=${encodeURIComponent(q)}`)).items;
+  const found = async (client, q) => (await client.search(q)).items;
   const statuses = (client, sessionId, routes) =>
     Promise.all(
       routes.map(async route => {
@@ -70,17 +69,35 @@ test('a recording is transcribed, found by those who may play it, and can be qua
     expect(await found(outsider, path)).toEqual([]);
   });
 
+  await test.step('its timeline has whoever found a line of it, played it or saved it', async () => {
+    await auditor.fetch(`/sessions/${id}/recording`, {
+      headers: { range: 'bytes=0-' },
+    });
+    await auditor.recording(id);
+    const { items } = await owner.get(`/sessions/${id}/events`);
+    const deeds = ['search', 'play', 'download'];
+    expect(
+      items
+        .filter(({ actor }) => actor === 'user:default/auditor')
+        .map(({ type }) => type),
+    ).toEqual(deeds);
+    const trail = await admin.get(`/audit?actor=auditor&sessionId=${id}`);
+    expect(trail.items.map(({ type }) => type).reverse()).toEqual(deeds);
+  });
+
   await test.step('a query is in neither the log nor the audit trail', async () => {
     await found(owner, `leaked${app.name}`);
+    await owner.fetch(`/search?q=leaked${app.name}`);
     const { items } = await auditor.get(
       `/audit?type=search&actor=${app.owner.name}`,
     );
     expect(items.map(({ details }) => details)).toEqual([
       { sessions: [] },
+      {},
       { sessions: [id] },
     ]);
     const log = readFileSync(labPortal.log, 'utf8');
-    expect(log).toContain('GET /api/breakglass/search HTTP');
+    expect(log).toContain('POST /api/breakglass/search HTTP');
     expect(log).not.toContain(`leaked${app.name}`);
   });
 

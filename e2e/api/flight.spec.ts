@@ -209,7 +209,7 @@ test('someone who has left the owning group can no longer approve, start or atta
   );
   for (const id of [running, approved])
     await admin.post(`/sessions/${id}/approve`);
-  await shellOf(owner, running);
+  const shell = await shellOf(owner, running);
 
   await app.emptyTeam();
   for (const [client, path] of [
@@ -222,5 +222,8 @@ test('someone who has left the owning group can no longer approve, start or atta
       code: 'not-allowed',
     });
   }
-  await owner.end(running);
+  await shell.tells({ type: 'ended', reason: 'access-lost' });
+  expect((await owner.reaches(running, 'ended')).endDetail).toContain(
+    `Only an owner of ${app.name}`,
+  );
 });

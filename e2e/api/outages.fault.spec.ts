@@ -1,11 +1,11 @@
 import { run } from 'lab';
 import { expect, test } from '../support/fixtures.ts';
 import { kubectl } from '../support/kubectl.ts';
-import { ownerOf, requestFor } from './Client.ts';
-import { openShell, plain } from './Terminal.ts';
+import { Client, ownerOf, requestFor } from './Client.ts';
+import { openShell, plain, shellOf } from './Terminal.ts';
 import { leftovers, recorded } from './traces.ts';
 
-test('with the store down, Start fails with that cause and the cluster is untouched', async ({
+test('with the store down, Start fails with that cause, the cluster is untouched, and the approval is not spent', async ({
   app,
   service,
 }) => {
@@ -21,19 +21,30 @@ test('with the store down, Start fails with that cause and the cluster is untouc
     );
   const before = await versions();
   await service('minio', 'stop');
-  for (const mode of ['copy', 'live']) {
-    const { id } = await owner.post('/sessions', requestFor(app, { mode }));
-    expect(await owner.refusal('POST', `/sessions/${id}/start`)).toEqual({
-      status: 503,
-      code: 'store-unavailable',
-      message: expect.stringMatching(/recording store .*ECONNREFUSED/),
-    });
-    expect(await owner.get(`/sessions/${id}`)).toMatchObject({
-      state: 'failed',
-      error: { code: 'store-unavailable' },
-    });
-  }
+  const [copy] = await Promise.all(
+    [
+      [owner, 'copy'],
+      [new Client(app.teammate), 'live'],
+    ].map(async ([client, mode]) => {
+      const { id } = await client.post('/sessions', requestFor(app, { mode }));
+      expect(await client.refusal('POST', `/sessions/${id}/start`)).toEqual({
+        status: 503,
+        code: 'store-unavailable',
+        message: expect.stringMatching(/recording store .*ECONNREFUSED/),
+      });
+      expect(await client.get(`/sessions/${id}`)).toMatchObject({
+        state: 'approved',
+        error: { code: 'store-unavailable' },
+        actions: ['cancel', 'start'],
+      });
+      return id;
+    }),
+  );
   expect(await versions()).toBe(before);
+
+  await service('minio', 'start');
+  await shellOf(owner, copy);
+  expect((await owner.end(copy)).error).toBeUndefined();
 });
 
 test('with the store and the log down at the end, the cluster is cleaned at once, and the recording sealed and anchored as they return', async ({

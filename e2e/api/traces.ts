@@ -17,8 +17,8 @@ export async function leftovers(namespace: string): Promise<string[]> {
   return names.split('\n').filter(Boolean);
 }
 
-/** How many processes on this machine, which is the lab's node, have this in their command line. */
-export function processesNamed(word: string): number {
+/** The processes on this machine, which is the lab's node, that have this in their command line. */
+export function pidsNamed(word: string): number[] {
   return readdirSync('/proc')
     .filter(entry => /^\d+$/.test(entry))
     .filter(pid => {
@@ -27,8 +27,11 @@ export function processesNamed(word: string): number {
       } catch {
         return false;
       }
-    }).length;
+    })
+    .map(Number);
 }
+
+export const processesNamed = (word: string) => pidsNamed(word).length;
 
 export function eventsOf(cast: Buffer): [number, string, string][] {
   return cast

@@ -86,9 +86,9 @@ const calls = [
     '/sessions?state=requested,approved,starting,active',
     2,
   ],
-  ['Search, one match', 'admin', '/search?q=--host+db77x', 2],
-  ['Search, a match in every session', 'admin', '/search?q=/etc/passwd', 2],
-  ['Search, the same as an owner', 'owner', '/search?q=/etc/passwd', 2],
+  ['Search, one match', 'admin', { q: '--host db77x' }, 2],
+  ['Search, a match in every session', 'admin', { q: '/etc/passwd' }, 2],
+  ['Search, the same as an owner', 'owner', { q: '/etc/passwd' }, 2],
   ['Report', 'admin', '/report', 10],
 ] as const;
 
@@ -98,13 +98,18 @@ export async function history(large: Bench): Promise<Figure[]> {
     await fill(small, 10_000);
     await fill(large, 100_000);
     const figures: Figure[] = [];
-    for (const [measure, who, path, atMost] of calls) {
+    for (const [measure, who, asked, atMost] of calls) {
       const call =
         ({ app, portal }: Bench) =>
         () =>
-          timed(() => new Client(app[who], portal).get(path));
+          timed(() => {
+            const client = new Client(app[who], portal);
+            return typeof asked === 'string'
+              ? client.get(asked)
+              : client.search(asked.q);
+          });
       const samples = await interleave(
-        path === '/report' ? 3 : 21,
+        asked === '/report' ? 3 : 21,
         call(large),
         call(small),
       );

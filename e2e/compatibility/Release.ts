@@ -33,6 +33,12 @@ export const config = {
 export const clientOf = async (user: string, portal: Portal) =>
   new Client({ token: await fetchToken(portal.url, user) }, portal);
 
+/** Asks for what a key of `answers` names. A search's words go in a body. */
+export function ask<T>(client: Client, path: string): Promise<T> {
+  const [, q] = path.split('/search?q=');
+  return q ? client.post('/search', { q }) : client.get(path);
+}
+
 const releases = join(import.meta.dirname, 'releases');
 
 /** An archive is kept as the portal gave it. */

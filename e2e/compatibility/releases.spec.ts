@@ -4,7 +4,7 @@ import { Desk } from '../evidence/Desk.ts';
 import { expect, test } from '../support/fixtures.ts';
 import { restoreDatabase } from './database.ts';
 import { restoreObjects } from './objects.ts';
-import { clientOf, config, type Expected, Release } from './Release.ts';
+import { ask, clientOf, config, type Expected, Release } from './Release.ts';
 
 for (const release of Release.all()) {
   const { name, database } = release;
@@ -48,7 +48,8 @@ for (const release of Release.all()) {
     await test.step('each answer has all that it had', async () => {
       // Backwards, because the earlier calls add to the events that the later ones list.
       for (const [path, stored] of Object.entries(answers).reverse()) {
-        const answer = await admin.get<{ items?: { sessionId?: string }[] }>(
+        const answer = await ask<{ items?: { sessionId?: string }[] }>(
+          admin,
           path,
         );
         // It was not indexed yet.

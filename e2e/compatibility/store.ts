@@ -7,6 +7,7 @@ import { dumpDatabase } from './database.ts';
 import { endUnsealed, makeHistory } from './history.ts';
 import { dumpObjects } from './objects.ts';
 import {
+  ask,
   clientOf,
   config,
   databases,
@@ -48,7 +49,7 @@ async function store(release: Release): Promise<void> {
       '/search?q=exhibit',
       '/locks',
     ]) {
-      const { now: _, ...answer } = await admin.get<{ now?: string }>(path);
+      const { now: _, ...answer } = await ask<{ now?: string }>(admin, path);
       answers[path] = answer;
     }
 

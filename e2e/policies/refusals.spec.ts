@@ -143,6 +143,7 @@ for (const version of versions) {
         rest.addContainer('web', rest.shell()),
         { method: 'POST', path: podsPath('rest'), body: rest.copy() },
         { method: 'DELETE', path: podsPath('rest', 'web') },
+        { method: 'POST', path: podsPath('rest', 'web', 'eviction') },
         { method: 'GET', path: podsPath('rest', 'web', 'log') },
         { method: 'GET', path: '/api/v1/namespaces/rest/secrets' },
       ];

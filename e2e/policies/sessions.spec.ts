@@ -99,15 +99,22 @@ for (const version of versions) {
             .soft(await verdict(add), `a live session in ${kind}`)
             .toBe('admitted');
         }
-        expect
-          .soft(
-            await verdict({
-              method: 'DELETE',
-              path: podsPath('live', name),
-              as,
-            }),
-            `restarting ${kind}`,
-          )
+        const evict = {
+          method: 'POST' as const,
+          path: podsPath('live', name, 'eviction'),
+          body: {
+            apiVersion: 'policy/v1',
+            kind: 'Eviction',
+            metadata: { name },
+          },
+          as,
+        };
+        // The policy reads pods from the API server's cache, which hears of the container a moment later.
+        await expect
+          .poll(() => verdict(evict), {
+            message: `restarting ${kind}`,
+            intervals: [20],
+          })
           .toBe('admitted');
       }
     });

@@ -37,6 +37,13 @@ export async function listPods(
   return items;
 }
 
+/** The names of the pods that are not being deleted. */
+export async function stayingPods(namespace: string): Promise<string[]> {
+  return (await listPods(namespace))
+    .filter(({ metadata }) => !metadata?.deletionTimestamp)
+    .map(({ metadata }) => metadata?.name ?? '');
+}
+
 export function isReady({ status }: V1Pod): boolean {
   return (
     status?.conditions?.some(

@@ -18,7 +18,12 @@ const KEY_POLICY = {
   Statement: [
     {
       Effect: 'Allow',
-      Action: ['s3:PutObject', 's3:GetObject', 's3:GetObjectVersion'],
+      Action: [
+        's3:PutObject',
+        's3:GetObject',
+        's3:GetObjectVersion',
+        's3:GetObjectRetention',
+      ],
       Resource: [BUCKET, TEST_BUCKET].map(name => `arn:aws:s3:::${name}/*`),
     },
     {

@@ -143,6 +143,7 @@ export interface Config {
         indexBytes?: number;
         cicdBytes?: number;
         requestsPerMinute?: number;
+        callsPerMinute?: number;
         pageSize?: number;
       };
     };

@@ -271,7 +271,7 @@ paths:
     parameters: [{ $ref: '#/components/parameters/id' }]
     get:
       operationId: getRecording
-      summary: The sealed asciicast v2 file
+      summary: The sealed asciicast v2 file. A range is audited as a play, and the whole file as a download
       parameters:
         - { name: Range, in: header, schema: { type: string } }
       responses:
@@ -353,25 +353,9 @@ paths:
         '200': { $ref: '#/components/responses/Session' }
         default: { $ref: '#/components/responses/Failure' }
   /search:
-    get:
-      operationId: search
-      summary: Lines that hold each word of q, in the recordings that the caller could play
-      parameters:
-        - { name: q, in: query, required: true, schema: { type: string } }
-        - { name: entityRef, in: query, schema: { type: string } }
-        - { name: commandsOnly, in: query, schema: { type: boolean } }
-        - { name: limit, in: query, schema: { type: integer } }
-        - { name: cursor, in: query, schema: { type: string } }
-      responses:
-        '200':
-          description: Newest first
-          content:
-            application/json:
-              schema: { $ref: '#/components/schemas/SearchPage' }
-        default: { $ref: '#/components/responses/Failure' }
     post:
       operationId: searchByBody
-      summary: The same, with the words kept out of the address, which proxies log
+      summary: Lines that hold each word of q, in the recordings that the caller could play
       requestBody:
         required: true
         content:
@@ -411,7 +395,10 @@ paths:
       parameters:
         - { name: type, in: query, schema: { type: string } }
         - { name: actor, in: query, schema: { type: string } }
-        - { name: sessionId, in: query, schema: { type: string } }
+        - name: sessionId
+          in: query
+          description: A session's id, or at least its first 8 characters
+          schema: { type: string }
         - { name: limit, in: query, schema: { type: integer } }
         - { name: cursor, in: query, schema: { type: string } }
       responses:
@@ -566,6 +553,7 @@ components:
               not-found,
               wrong-state,
               busy,
+              cancelled,
               target-unusable,
               target-changed,
               cluster-refused,
@@ -824,6 +812,7 @@ components:
               ended,
               terminated,
               locked,
+              access-lost,
               exited,
               expired,
               idle,
@@ -852,11 +841,13 @@ components:
             sha256: { type: string }
             bytes: { type: integer }
             retainedUntil: { $ref: '#/components/schemas/Time' }
+            lock: { enum: [confirmed, unconfirmed, none] }
+            lockedUntil: { $ref: '#/components/schemas/Time' }
             expired: { type: boolean }
             anchored: { type: boolean }
             anchoredAt: { $ref: '#/components/schemas/Time' }
             whyNotAnchored: { type: string }
-            indexed: { enum: [all, commands, partial] }
+            indexed: { enum: [all, commands, partial, failed] }
             quarantine:
               type: object
               properties:
@@ -893,6 +884,9 @@ components:
           items:
             $ref: '#/components/schemas/Line'
             properties:
+              repeats:
+                type: integer
+                description: How many times the line was printed in that burst of output. Absent if once.
               sessionId: { type: string }
               kind: { enum: [command, output] }
               requester: { type: string }

@@ -20,3 +20,12 @@ export function pause(ms: number, signal?: AbortSignal): Promise<void> {
     }
   });
 }
+
+/** Rejects if `answer` takes longer. The work itself goes on. */
+export function within<T>(ms: number, answer: Promise<T>): Promise<T> {
+  const done = new AbortController();
+  const timeout = pause(ms, done.signal).then(() =>
+    Promise.reject(new Error(`no answer came in ${ms / seconds} s`)),
+  );
+  return Promise.race([answer, timeout]).finally(() => done.abort());
+}

@@ -19,6 +19,7 @@ import { isInMemory, openDatabase } from './database';
 import { Evidence } from './evidence/Evidence';
 import { registerGauges } from './gauges';
 import { Access } from './http/Access';
+import { Callers } from './http/Callers';
 import { registerPermissions } from './http/permissions';
 import { createRouter } from './http/router';
 import { TerminalSockets } from './http/TerminalSockets';
@@ -55,6 +56,7 @@ export const breakglassPlugin = createBackendPlugin({
         scheduler: coreServices.scheduler,
         signals: signalsServiceRef,
         urlReader: coreServices.urlReader,
+        userInfo: coreServices.userInfo,
       },
       async init({ config, logger, ...services }) {
         const clock = Date.now;
@@ -103,7 +105,8 @@ export const breakglassPlugin = createBackendPlugin({
           targets,
           volatile,
         });
-        const { store, runs, sessions, locks, tickets } = lifecycle;
+        const { store, runs, sessions, locks, entitlements, tickets } =
+          lifecycle;
 
         const appUrl = config.getString('app.baseUrl');
         const approvals = wireApprovals(ports, {
@@ -116,7 +119,7 @@ export const breakglassPlugin = createBackendPlugin({
           notifications: services.notifications,
           signals: services.signals,
         });
-        const { glass, proofs, drift, outbox } = approvals;
+        const { glass, proofs, drift, namespaces, outbox } = approvals;
 
         const anchor = new Anchor(db, settings);
         await anchor.rememberKeys();
@@ -133,21 +136,23 @@ export const breakglassPlugin = createBackendPlugin({
           bucket,
         );
 
-        const access = new Access(
-          services.httpAuth,
-          services.permissions,
+        const callers = new Callers({
+          httpAuth: services.httpAuth,
+          userInfo: services.userInfo,
           directory,
-          new ProxyWatch({
+          locks,
+          proxyWatch: new ProxyWatch({
             ...ports,
             audit,
             permissions: services.permissions,
           }),
-        );
+        });
         const api = {
           ...ports,
           ...lifecycle,
           ...approvals,
-          access,
+          callers,
+          access: new Access(services.permissions, directory),
           audit,
           directory,
           targets,
@@ -171,9 +176,11 @@ export const breakglassPlugin = createBackendPlugin({
           takeovers: () => runs.adoptAbandoned(),
           lapses: () => sessions.lapseDue(),
           locks: () => locks.enforce(),
+          entitlements: () => entitlements.lookIfDue(),
           reviews: () => glass.chaseReviews(),
           attestations: () => proofs.withdrawUnused(),
           drift: () => drift.lookIfDue(),
+          namespaces: () => namespaces.lookIfDue(),
           outbox: () => outbox.deliverDue(),
           tickets: () => tickets.dropExpired(),
           ...evidence.tasks,

@@ -21,6 +21,7 @@ describe('settings', () => {
         terminalSize: 1000,
         recordingBytes: 268_435_456,
         requestsPerMinute: 60,
+        callsPerMinute: 600,
         pageSize: 200,
       },
     });

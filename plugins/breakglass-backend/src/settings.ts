@@ -262,6 +262,7 @@ const settingsSchema = (env: NodeJS.ProcessEnv) =>
         indexBytes: limit(16 * MiB),
         cicdBytes: limit(1 * MiB),
         requestsPerMinute: limit(60),
+        callsPerMinute: limit(600),
         pageSize: limit(200),
       })
       .prefault({}),

@@ -1,11 +1,9 @@
 import { z } from 'zod';
 import { tokenSchema } from './proof';
-import { textSchema } from './request';
-
-const note = textSchema.trim().max(2000);
+import { noteSchema, requiredNote, textSchema } from './request';
 
 /** The body of `deny`. */
-export const decisionSchema = z.strictObject({ note: note.optional() });
+export const decisionSchema = z.strictObject({ note: noteSchema.optional() });
 export type Decision = z.infer<typeof decisionSchema>;
 
 /** The body of `approve`. */
@@ -17,7 +15,7 @@ export type Approval = z.infer<typeof approvalSchema>;
 /** The body of `POST /sessions/:id/review`. */
 export const reviewSchema = z.strictObject({
   verdict: z.enum(['ok', 'concern']),
-  note: note.min(1, 'must say what you saw'),
+  note: requiredNote('must say what you saw'),
 });
 export type Review = z.infer<typeof reviewSchema>;
 
@@ -27,7 +25,7 @@ export const lockKinds = ['user', 'app', 'cluster'] as const;
 export const lockRequestSchema = z.strictObject({
   kind: z.enum(lockKinds),
   target: textSchema.trim().min(1).max(253),
-  reason: note.min(1, 'must say why'),
+  reason: requiredNote('must say why'),
 });
 export type LockRequest = z.infer<typeof lockRequestSchema>;
 

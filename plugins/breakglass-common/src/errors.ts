@@ -10,6 +10,7 @@ export const errorStatus = {
   'not-found': 404,
   'wrong-state': 409,
   busy: 409,
+  cancelled: 409,
   'target-unusable': 409,
   'target-changed': 409,
   'cluster-refused': 409,
@@ -34,6 +35,20 @@ export type ErrorCode = keyof typeof errorStatus;
 export interface Failure {
   code: ErrorCode;
   message: string;
+}
+
+const passingCodes: readonly ErrorCode[] = [
+  'rate-limited',
+  'cluster-unavailable',
+  'provider-unavailable',
+  'store-unavailable',
+  'portal-unavailable',
+  'log-unavailable',
+];
+
+/** Whether the same call may work a little later, with nothing changed by anyone. */
+export function isPassing({ code }: Pick<Failure, 'code'>): boolean {
+  return passingCodes.includes(code);
 }
 
 export class BreakglassError extends Error implements Failure {

@@ -8,6 +8,7 @@ export type AuditEventType =
   | 'attach'
   | 'play'
   | 'download'
+  | 'view'
   | 'search'
   | 'seal'
   | 'anchor'

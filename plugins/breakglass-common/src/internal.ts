@@ -4,6 +4,7 @@ export * from './asciicast';
 export * from './errors';
 export * from './events';
 export * from './evidence';
+export * from './names';
 export * from './permissions';
 export * from './proof';
 export * from './request';

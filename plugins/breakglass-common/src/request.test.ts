@@ -36,6 +36,7 @@ describe('a request', () => {
 
   it.each([
     [{ reason: '🙂'.repeat(2000) }],
+    [{ reason: 'ऑर्डर विफल हैं' }],
     [{ reason: '本番の注文が失敗している\n<script>\u001b[2J' }],
     [{ mode: 'live', network: 'pod', restart: false, hold: false }],
     [
@@ -52,6 +53,9 @@ describe('a request', () => {
   it.each([
     ['reason', { reason: 'too short' }],
     ['reason', { reason: ' '.repeat(20) }],
+    ['reason', { reason: '\u200b'.repeat(10) }],
+    ['reason', { reason: `a${'\u3164\u2800\u00ad '.repeat(10)}b` }],
+    ['reason', { reason: `a${'\u0301'.repeat(20)}` }],
     ['reason', { reason: 'x'.repeat(2001) }],
     ['reason', { reason: 'holds a \0 character' }],
     ['reason', { reason: 'half a pair \ud83d' }],

@@ -51,10 +51,30 @@ export const entityRefSchema = z
     'must be an entity reference, such as component:default/shop',
   );
 
-export const reasonSchema = textSchema.trim().refine(value => {
-  const { length } = [...value];
-  return length >= reasonLength.min && length <= reasonLength.max;
-}, `must be ${reasonLength.min} to ${reasonLength.max} characters`);
+/** How many characters a reader sees. Padding adds none: a run of blanks counts once, and marks need a letter. */
+export function visibleLength(text: string): number {
+  const seen = text
+    .replace(/[\s\u2800]/gu, ' ')
+    .replace(/[\p{C}\p{Default_Ignorable_Code_Point}]/gu, '')
+    .replace(/(^| )[ \p{M}]+/gu, '$1')
+    .replace(/(\p{M}{2})\p{M}+/gu, '$1')
+    .trim();
+  return [...seen].length;
+}
+
+export const reasonSchema = textSchema
+  .trim()
+  .refine(
+    value =>
+      [...value].length <= reasonLength.max &&
+      visibleLength(value) >= reasonLength.min,
+    `must be ${reasonLength.min} to ${reasonLength.max} characters`,
+  );
+
+export const noteSchema = textSchema.trim().max(2000);
+
+export const requiredNote = (message: string) =>
+  noteSchema.refine(value => visibleLength(value) > 0, message);
 
 export const incidentUrlSchema = textSchema
   .max(2000)

@@ -10,6 +10,7 @@ export const endReasons = [
   'ended',
   'terminated',
   'locked',
+  'access-lost',
   'exited',
   'expired',
   'idle',
@@ -56,14 +57,18 @@ export interface RecordingStatus {
   sha256?: string;
   bytes?: number;
   retainedUntil?: string;
+  /** What the bucket says of the recording's lock. `unconfirmed`: the portal's key may not ask. */
+  lock: 'confirmed' | 'unconfirmed' | 'none';
+  /** Of a sealed file whose lock is confirmed. It can be earlier than `retainedUntil`. */
+  lockedUntil?: string;
   /** Past `retainedUntil`: the file, its transcript and its index entries are gone. */
   expired: boolean;
   anchored: boolean;
   anchoredAt?: string;
   /** Of a sealed file. The sweep keeps trying. */
   whyNotAnchored?: string;
-  /** What search covers. `partial`: all commands, and only the first of the output. */
-  indexed?: 'all' | 'commands' | 'partial';
+  /** What search covers. `partial`: all commands, and only the first of the output. `failed`: it could not be read as text. */
+  indexed?: 'all' | 'commands' | 'partial' | 'failed';
   quarantine?: { by: string; at: string; reason: string };
 }
 
@@ -112,7 +117,7 @@ export interface Session extends Terms, TierDecision {
   /** More on `endReason`, often in the cluster's words. */
   endDetail?: string;
   exitCode?: number;
-  /** Why the start failed, or why the portal cancelled it. */
+  /** Why the last start failed, or why someone other than the requester cancelled it. */
   error?: Failure;
   podOutcome?: PodOutcome;
   /** What holds up the cleanup or the sealing, which are being retried. */

@@ -52,6 +52,8 @@ export const transitions = {
   end: { from: ['starting', 'active'], to: 'ending' },
   finish: { from: ['ending'], to: 'ended' },
   fail: { from: ['ending'], to: 'failed' },
+  /** A start that gave no shell, for a passing cause, has not used up its approval. */
+  reopen: { from: ['ending'], to: 'approved' },
 } as const satisfies Record<
   string,
   { from: readonly SessionState[]; to: SessionState }

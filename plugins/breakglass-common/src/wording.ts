@@ -68,6 +68,7 @@ export const endReasonText: Record<EndReason, string> = {
   ended: 'The requester ended the session.',
   terminated: 'An admin ended the session.',
   locked: 'An admin locked this user, app or cluster.',
+  'access-lost': 'The requester may no longer debug this app.',
   exited: 'The shell exited.',
   expired: 'The session ran out of time.',
   idle: 'Nothing was typed for too long.',

@@ -1,3 +1,4 @@
+import { headerFile, keyFile } from '@tower/plugin-breakglass-common/internal';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { digestOf, Inventory, quoted } from './Inventory';
@@ -18,7 +19,7 @@ export async function readDirectory(root: string): Promise<Inventory> {
         await visit(path, `${name}/`);
       } else if (!entry.isFile()) {
         throw new Error(`${quoted(name)} is a link or a special file.`);
-      } else if (entry.name === 'header.json') {
+      } else if ([headerFile, keyFile].includes(entry.name)) {
         inventory.unsigned.push(name);
       } else {
         inventory.admitFile(name, statSync(path).size);

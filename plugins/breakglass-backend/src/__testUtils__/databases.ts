@@ -64,9 +64,9 @@ export async function openStore(id: (typeof eachDatabase)[number][0]) {
     const created = await store.create(newSession(overrides), {});
     const changes = {
       ...timesFrom(time.now, 15, settingsWith().clocks),
-      ...leases.first(),
+      ...leases.first(created),
       terminalSize: { cols: 100, rows: 30 },
-      channelKey: { privateKey: 'the private key' },
+      channelKey: 'the private key',
     };
     const session = started(
       (await store.move(created.id, 'start', { changes }))!,

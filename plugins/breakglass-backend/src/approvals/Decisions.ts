@@ -1,6 +1,5 @@
 import type { Approval } from '@tower/plugin-breakglass-common/internal';
 import { iso, type Clock } from '../clock';
-import type { Locks } from '../sessions/Locks';
 import { cancellation, type SessionRecord } from '../sessions/record';
 import type { Sessions } from '../sessions/Sessions';
 import type { Move } from '../sessions/SessionStore';
@@ -13,7 +12,6 @@ export class Decisions {
   constructor(
     private readonly sessions: Sessions,
     private readonly proofs: Proofs,
-    private readonly locks: Locks,
     private readonly clocks: Clocks,
     private readonly clock: Clock,
   ) {}
@@ -24,7 +22,6 @@ export class Decisions {
     answer: 'approve' | 'deny',
     { note, token }: Approval,
   ): Promise<SessionRecord> {
-    await this.locks.assertFree({ requester: person.ref });
     const now = this.clock();
     const approved = answer === 'approve';
     const move: Move = {

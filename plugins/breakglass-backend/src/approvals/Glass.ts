@@ -1,5 +1,6 @@
 import {
   BreakglassError,
+  displayName,
   isFinal,
   messageOf,
   openStates,
@@ -11,7 +12,6 @@ import {
 import { randomUUID } from 'node:crypto';
 import type { AuditLog } from '../audit/AuditLog';
 import { iso } from '../clock';
-import type { Locks } from '../sessions/Locks';
 import type { Ports } from '../sessions/ports';
 import { cancellation, type SessionRecord } from '../sessions/record';
 import type { Requests } from '../sessions/Requests';
@@ -20,17 +20,15 @@ import { sealedOf } from '../sessions/sealed';
 import { isDueReview, type SessionStore } from '../sessions/SessionStore';
 import type { App, Person } from '../targets/Directory';
 import type { Target, Targets } from '../targets/Targets';
-import type { Subject } from './news';
 import type { Outbox } from './Outbox';
 
 export interface GlassDeps extends Pick<
   Ports,
-  'settings' | 'clock' | 'recorder'
+  'settings' | 'clock' | 'recorder' | 'turns'
 > {
   targets: Targets;
   requests: Requests;
   store: SessionStore;
-  locks: Locks;
   audit: AuditLog;
   outbox: Outbox;
 }
@@ -44,7 +42,7 @@ export class Glass {
     app: App,
     request: SessionRequest,
   ): Promise<SessionRecord> {
-    const { recorder, targets, requests } = this.deps;
+    const { recorder, targets, requests, turns } = this.deps;
     // This only reads. Its failure is thrown after the alarm, so that an attempt that fails is known too.
     const resolving = targets.resolve(admin, app, request);
     const target = await resolving.catch(() => undefined);
@@ -55,15 +53,22 @@ export class Glass {
       );
     }
 
-    const id = randomUUID();
-    await this.soundAlarm(id, admin, app, request, target);
-    recorder.assertConfigured();
-    const resolved = await resolving;
-    const refusal =
-      (await requests.whyRefused(admin, app, resolved)) ?? resolved.refusal;
-    if (refusal) throw refusal;
-    await this.clearTheWay(admin, resolved);
-    return requests.create(id, admin, app, request, resolved);
+    const subject = subjectOf(admin, app, request, target);
+    // In turn, so that a request which comes twice finds its first alarm.
+    return turns.take(`glass ${admin.ref}`, async () => {
+      const earlier = await this.earlierAttempt(subject);
+      if (earlier?.session) return earlier.session;
+      const id = earlier?.id ?? (await this.recordAlarm(subject));
+      await this.deliverAlarm(id);
+
+      recorder.assertConfigured();
+      const resolved = await resolving;
+      const refusal =
+        (await requests.whyRefused(admin, app, resolved)) ?? resolved.refusal;
+      if (refusal) throw refusal;
+      await this.clearTheWay(admin, resolved);
+      return requests.create(id, admin, app, request, resolved);
+    });
   }
 
   async review(
@@ -72,9 +77,8 @@ export class Glass {
     review: Review,
     { mayPlay }: { mayPlay: boolean },
   ): Promise<SessionRecord> {
-    const { audit, locks, store, settings, clock } = this.deps;
+    const { audit, store, settings, clock } = this.deps;
     const refuse = (why: string) => new BreakglassError('wrong-state', why);
-    await locks.assertFree({ requester: person.ref });
     if (!session.glassBroken) throw refuse('Only a broken glass is reviewed.');
     if (!isFinal(session.state))
       throw refuse('A session is reviewed once it is over.');
@@ -136,7 +140,7 @@ export class Glass {
     const { store, clock } = this.deps;
     const error: Failure = {
       code: 'busy',
-      message: `${admin.ref} broke the glass instead.`,
+      message: `${displayName(admin.ref)} broke the glass instead.`,
     };
     const states = ['unproved', 'requested'] as const;
     const [own] = await store.list({
@@ -161,31 +165,37 @@ export class Glass {
     }
   }
 
-  private async soundAlarm(
-    sessionId: string,
-    admin: Person,
-    app: App,
-    request: SessionRequest,
-    target?: Target,
-  ): Promise<void> {
-    const { audit, outbox, settings } = this.deps;
-    const { cluster, namespace, pod, reason, incidentUrl } = request;
-    const subject = {
-      requester: admin.ref,
-      entityRef: app.ref,
-      cluster,
-      namespace,
-      pod,
-      reason,
-      incidentUrl,
-      ...(target?.terms ?? termsOf(request)),
-    } satisfies Subject;
-    await audit.record({
+  /** The same request, made just now: either it was refused, or its session is still open. */
+  private async earlierAttempt(
+    subject: Alarm,
+  ): Promise<{ id: string; session?: SessionRecord } | undefined> {
+    const { audit, store, settings } = this.deps;
+    const id = await audit.sameAlarm(
+      subject.requester,
+      subject,
+      settings.clocks.approval,
+    );
+    if (!id) return undefined;
+    const [session] = await store.getMany([id]);
+    return !session || openStates.includes(session.state)
+      ? { id, session }
+      : undefined;
+  }
+
+  /** Answers the id that its session will have. */
+  private async recordAlarm(subject: Alarm): Promise<string> {
+    const sessionId = randomUUID();
+    await this.deps.audit.record({
       type: 'alarm',
-      actor: admin.ref,
+      actor: subject.requester,
       sessionId,
       details: subject,
     });
+    return sessionId;
+  }
+
+  private async deliverAlarm(sessionId: string): Promise<void> {
+    const { outbox, settings } = this.deps;
     try {
       await outbox.deliverAlarm(sessionId);
     } catch (error) {
@@ -197,4 +207,26 @@ export class Glass {
       );
     }
   }
+}
+
+type Alarm = ReturnType<typeof subjectOf>;
+
+function subjectOf(
+  admin: Person,
+  app: App,
+  request: SessionRequest,
+  target?: Target,
+) {
+  const { cluster, namespace, pod, reason, incidentUrl } = request;
+  return {
+    requester: admin.ref,
+    entityRef: app.ref,
+    cluster,
+    namespace,
+    pod,
+    container: target?.container ?? request.container,
+    reason,
+    incidentUrl,
+    ...(target?.terms ?? termsOf(request)),
+  };
 }

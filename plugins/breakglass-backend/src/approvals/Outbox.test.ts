@@ -5,6 +5,7 @@ import {
   newSession,
   openStore,
 } from '../__testUtils__/databases';
+import { Turns } from '../sessions/Turns';
 import { Glass } from './Glass';
 import { notificationChannel } from './notifications';
 import { Outbox } from './Outbox';
@@ -42,9 +43,14 @@ describe.each(eachDatabase)('on %s', database => {
     const glass = new Glass({
       ...lab,
       outbox,
+      turns: new Turns(lab.db, lab.clock),
       settings: {
         webhook,
-        clocks: { reviewReminder: 24 * hour, reviewEscalation: 72 * hour },
+        clocks: {
+          approval: hour,
+          reviewReminder: 24 * hour,
+          reviewEscalation: 72 * hour,
+        },
       },
       recorder: { assertConfigured() {} },
       targets: {
@@ -113,6 +119,32 @@ describe.each(eachDatabase)('on %s', database => {
     for (let attempt = 0; attempt < 25; attempt++, hooked.time.now += hour)
       await hooked.outbox.deliverDue();
     expect(await hooked.db('outbox').pluck('channel')).toEqual(['webhook']);
+  });
+
+  it('a glass that is broken twice at once raises one alarm, and gives one session', async () => {
+    const { store, db, breakGlass, create, send } = await portal();
+    create.mockImplementation(id => store.create(newSession({ id }), {}));
+    const alarms = () =>
+      db('audit_events').where({ type: 'alarm' }).pluck('session_id');
+
+    const [first, second] = await Promise.all([breakGlass(), breakGlass()]);
+    expect([second.id, await alarms()]).toEqual([first.id, [first.id]]);
+    expect(send).toHaveBeenCalledTimes(1);
+
+    await store.move(first.id, 'cancel');
+    const next = await breakGlass();
+    expect(await alarms()).toEqual(expect.arrayContaining([first.id, next.id]));
+    expect(next.id).not.toBe(first.id);
+  });
+
+  it('a glass that nobody heard of is not broken by asking again, until they have', async () => {
+    const send = failing('down');
+    const { breakGlass, create } = await portal({ send });
+    for (let attempt = 0; attempt < 2; attempt++)
+      await expect(breakGlass()).rejects.toThrow('nobody would hear of it');
+    send.mockResolvedValue();
+    await breakGlass();
+    expect(create).toHaveBeenCalledTimes(1);
   });
 
   it('an unreviewed glass brings one reminder to the owners at 24 hours, and one escalation to the admins at 72', async () => {

@@ -3,7 +3,7 @@ import { messageOf } from '@tower/plugin-breakglass-common/internal';
 import type { Knex } from 'knex';
 import { randomUUID } from 'node:crypto';
 import type { AuditEvent, Follower } from '../audit/AuditLog';
-import { minutes, pause, seconds, type Clock } from '../clock';
+import { minutes, seconds, within, type Clock } from '../clock';
 import { reasonOf } from '../reasonOf';
 import type { SessionStore } from '../sessions/SessionStore';
 import {
@@ -92,6 +92,8 @@ export class Outbox implements Follower {
   async deliverAlarm(sessionId: string): Promise<void> {
     const [notifications] = this.channels;
     const [letter] = await this.letters(notifications, sessionId);
+    // An earlier attempt at the same glass has delivered it.
+    if (!letter) return;
     try {
       await this.deliver(notifications, letter);
     } catch (error) {
@@ -119,14 +121,10 @@ export class Outbox implements Follower {
   ): Promise<void> {
     const event: News['event'] = JSON.parse(stored);
     const subject = await this.subjectOf(event);
-    const done = new AbortController();
-    const timeout = pause(attemptMs, done.signal).then(() =>
-      Promise.reject(new Error('it did not answer')),
-    );
-    await Promise.race([
+    await within(
+      attemptMs,
       channel.deliver({ id, at: Number(at), event, subject }),
-      timeout,
-    ]).finally(() => done.abort());
+    );
     await this.db('outbox').where({ serial }).delete();
   }
 

@@ -1,5 +1,6 @@
 // What people are told, in words that every channel shares.
 import {
+  displayName,
   isSensitive,
   type AuditEventType,
   type Terms,
@@ -19,6 +20,8 @@ export type Subject = Terms &
     | 'reason'
     | 'incidentUrl'
     | 'pinnedOwner'
+    | 'approval'
+    | 'decision'
   >;
 
 export interface News {
@@ -38,7 +41,8 @@ export interface Channel {
 /** A channel that this portal does not have, by all appearances. */
 export class AbsentChannelError extends Error {}
 
-export type Audience = 'everyone' | 'approvers' | 'admins' | 'requester';
+export type Audience =
+  'everyone' | 'approvers' | 'admins' | 'requester' | 'involved';
 
 interface Topic {
   audience: Audience;
@@ -71,6 +75,12 @@ const topics: Partial<Record<AuditEventType, Topic>> = {
     severity: 'high',
     title: ({ actor, place }) => `${actor} denied debugging ${place}`,
   },
+  cancel: {
+    audience: 'involved',
+    severity: 'high',
+    title: ({ actor, requester, place }) =>
+      `${actor} cancelled ${requester}'s request to debug ${place}`,
+  },
   lapse: {
     audience: 'requester',
     severity: 'normal',
@@ -102,7 +112,9 @@ const topics: Partial<Record<AuditEventType, Topic>> = {
   },
 };
 
-export function isNews({ type, details }: AuditEvent): boolean {
+export function isNews({ type, actor, details }: AuditEvent): boolean {
+  // A requester's own has no details, and one that Start makes has no actor: each is there to see it.
+  if (type === 'cancel') return Boolean(actor && details);
   if (type === 'drift' || type === 'proxy-open') return true;
   return (
     type in topics && (type !== 'request' || details?.state === 'requested')
@@ -111,12 +123,22 @@ export function isNews({ type, details }: AuditEvent): boolean {
 
 function tellOfDrift({ details = {} }: AuditEvent) {
   const problems = [details.problems].flat().join('.\n');
+  const cluster = printable(String(details.cluster));
+  const [title, remedy] = details.namespaces
+    ? [
+        `Namespaces are less protected in cluster ${cluster}`,
+        "The cluster's audit log says who changed them.",
+      ]
+    : [
+        `Break-glass's roles or policies have changed in cluster ${cluster}`,
+        '"breakglass doctor" says how to put it right.',
+      ];
   return {
     audience: 'admins' as const,
     severity: 'critical' as const,
-    title: `Break-glass's roles or policies have changed in cluster ${printable(String(details.cluster))}`,
+    title,
     text: printable(
-      `${problems}.\nIf nobody meant this, treat it as an incident. "breakglass doctor" says how to put it right.`,
+      `${problems}.\nIf nobody meant this, treat it as an incident. ${remedy}`,
     ),
     path: '/breakglass',
   };
@@ -126,7 +148,7 @@ function tellOfOpenProxy({ details = {} }: AuditEvent) {
   return {
     audience: 'admins' as const,
     severity: 'critical' as const,
-    title: `${printable(nameOf(String(details.user)))} can borrow break-glass's identity`,
+    title: `${printable(displayName(String(details.user)))} can borrow break-glass's identity`,
     text: printable(
       `They are allowed kubernetes.proxy, and break-glass shares the Kubernetes plugin's credential in: ${[details.clusters].flat().join(', ')}.\nDeny that permission to everyone, or give break-glass a credential of its own. The backend's log names any others.`,
     ),
@@ -140,29 +162,26 @@ export function tell({ event, subject }: News) {
   const { audience, severity, title } = topics[event.type]!;
   const { mode, minutes, reason, requester, entityRef, namespace, cluster } =
     subject;
-  const place = `${nameOf(entityRef)} in ${printable(cluster)}/${namespace}`;
+  const place = `${displayName(entityRef)} in ${printable(cluster)}/${namespace}`;
   const terms = `${isSensitive(subject) ? 'Sensitive ' : ''}${mode} session, ${minutes} minutes.`;
-  const { note, verdict } = event.details ?? {};
+  const { note, verdict, message, detail } = event.details ?? {};
+  const cause = event.type === 'cancel' ? `${message ?? detail}\n` : '';
   return {
     audience,
     severity,
     title: title({
-      actor: nameOf(event.actor ?? ''),
-      requester: nameOf(requester),
+      actor: displayName(event.actor ?? ''),
+      requester: displayName(requester),
       place,
       verdict,
     }),
     text: printable(
       note
         ? `Note: ${note}`
-        : `${terms[0].toUpperCase()}${terms.slice(1)} Reason: ${reason}`,
+        : `${cause}${terms[0].toUpperCase()}${terms.slice(1)} Reason: ${reason}`,
     ),
     path: `/breakglass/sessions/${event.sessionId}`,
   };
-}
-
-function nameOf(ref: string): string {
-  return ref.replace(/^[^:]+:(default\/)?/, '');
 }
 
 /** Escape codes and direction overrides are shown as their code points, wherever the text is printed. */

@@ -25,6 +25,12 @@ export function notificationChannel(
       return (await directory.ownersAndAdmins([])).map(({ ref }) => ref);
     const { entityRef: ref, pinnedOwner, requester } = subject;
     if (audience === 'requester') return [requester];
+    if (audience === 'involved') {
+      const asked = subject.approval ? await usersOf('approvers', subject) : [];
+      return [
+        ...new Set([requester, ...asked, subject.decision?.by ?? requester]),
+      ];
+    }
     const owners = (await directory.owners([ref])).get(ref) ?? [];
     const others = secondPeople(
       await directory.ownersAndAdmins(owners),

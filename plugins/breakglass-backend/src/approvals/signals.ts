@@ -12,6 +12,7 @@ const quiet: AuditEventType[] = [
   'refusal',
   'play',
   'download',
+  'view',
   'search',
   'attach',
   'takeover',

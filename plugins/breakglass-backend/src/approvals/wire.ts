@@ -9,6 +9,7 @@ import type { Targets } from '../targets/Targets';
 import { Decisions } from './Decisions';
 import { DriftWatch } from './DriftWatch';
 import { Glass } from './Glass';
+import { NamespaceWatch } from './NamespaceWatch';
 import { notificationChannel } from './notifications';
 import { Outbox } from './Outbox';
 import { Proofs } from './Proofs';
@@ -27,7 +28,7 @@ interface Parts extends ReturnType<typeof wireSessions> {
 
 export function wireApprovals(ports: Ports, parts: Parts) {
   const { settings, logger, clock } = ports;
-  const { db, audit, store, sessions, locks } = parts;
+  const { db, audit, store, sessions } = parts;
   const notifications = notificationChannel(
     parts.notifications,
     parts.directory,
@@ -50,8 +51,9 @@ export function wireApprovals(ports: Ports, parts: Parts) {
   return {
     outbox,
     proofs,
-    decisions: new Decisions(sessions, proofs, locks, settings.clocks, clock),
+    decisions: new Decisions(sessions, proofs, settings.clocks, clock),
     glass: new Glass(deps),
     drift: new DriftWatch(deps),
+    namespaces: new NamespaceWatch(deps),
   };
 }

@@ -82,7 +82,11 @@ export class AuditChain {
     const query = this.chained().orderBy('seq', 'desc').limit(limit);
     if (type) query.where({ type });
     if (actor) query.where({ actor });
-    if (sessionId) query.where({ session_id: sessionId });
+    if (sessionId)
+      query.whereBetween('session_id', [
+        completed(sessionId, '0'),
+        completed(sessionId, 'f'),
+      ]);
     if (beforeSeq !== undefined)
       query.whereRaw('seq < cast(? as bigint)', [beforeSeq]);
     return (await query).map(eventOf);
@@ -141,4 +145,10 @@ export class AuditChain {
   private chained() {
     return this.db<Row>('audit_events').whereNotNull('seq');
   }
+}
+
+/** A whole id from its start. A range of whole ids uses the index, under any collation. */
+function completed(start: string, digit: string): string {
+  const rest = 'xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx'.slice(start.length);
+  return start + rest.replaceAll('x', digit);
 }

@@ -8,9 +8,12 @@ import {
   type AuditEventType,
   type SessionEvent,
 } from '@tower/plugin-breakglass-common/internal';
+import type { Request } from 'express';
 import type { Knex } from 'knex';
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { iso, minutes, type Clock } from '../clock';
 import { transaction } from '../database';
+import { Repeats } from './Repeats';
 
 export interface AuditEvent {
   type: AuditEventType;
@@ -27,15 +30,30 @@ export interface Follower {
   committed(event: AuditEvent): void;
 }
 
+/** The details of the `download` of a cast. */
+export const wholeRecording = { what: 'recording' };
+
 export class AuditLog {
   private readonly followers: Follower[] = [];
+  private readonly repeats: Repeats;
+  private readonly call = new AsyncLocalStorage<{
+    request: Request;
+    user: string;
+  }>();
 
   constructor(
     private readonly db: Knex,
     private readonly auditor: AuditorService,
     private readonly logger: LoggerService,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    this.repeats = new Repeats(clock);
+  }
+
+  /** Backstage's auditor learns who acted only from their request, so this lends it to the events of `work`. */
+  during(request: Request, user: string, work: () => void): void {
+    this.call.run({ request, user }, work);
+  }
 
   follow(follower: Follower): void {
     this.followers.push(follower);
@@ -61,10 +79,17 @@ export class AuditLog {
     }));
   }
 
-  /** Whether this person has played the recording from its start. A glance has details. */
+  /** Whether this person has played the recording from its start, or saved it. A glance has details. */
   async hasPlayed(actor: string, sessionId: string): Promise<boolean> {
     const play = await this.db('audit_events')
-      .where({ session_id: sessionId, type: 'play', actor, details: '{}' })
+      .where({ session_id: sessionId, actor })
+      .whereIn(
+        ['type', 'details'],
+        [
+          ['play', '{}'],
+          ['download', JSON.stringify(wholeRecording)],
+        ],
+      )
       .first('serial');
     return play !== undefined;
   }
@@ -75,6 +100,22 @@ export class AuditLog {
       .where('at', '>', this.clock() - withinMs)
       .first('serial');
     return recent !== undefined;
+  }
+
+  /** The session of this person's newest alarm, if that is recent and said just this. */
+  async sameAlarm(
+    actor: string,
+    details: JsonObject,
+    withinMs: number,
+  ): Promise<string | undefined> {
+    const row = await this.db('audit_events')
+      .where({ type: 'alarm', actor })
+      .where('at', '>', this.clock() - withinMs)
+      .orderBy('serial', 'desc')
+      .first('session_id', 'details');
+    return row?.details === JSON.stringify(details)
+      ? row.session_id
+      : undefined;
   }
 
   /** Alarms of which no session came. */
@@ -118,6 +159,11 @@ export class AuditLog {
     if (!recent) await this.record({ type: 'play', actor, sessionId, details });
   }
 
+  /** For what anyone can repeat at will. The trail is locked for a year, so one event stands for ten minutes of the same. */
+  async recordOnce(event: AuditEvent): Promise<void> {
+    await this.repeats.once(JSON.stringify(event), () => this.record(event));
+  }
+
   async record(event: AuditEvent): Promise<void> {
     await this.recordWith(event, async () => true);
   }
@@ -154,14 +200,18 @@ export class AuditLog {
     sessionId,
     details,
   }: AuditEvent): Promise<void> {
+    const call = this.call.getStore();
     try {
       const event = await this.auditor.createEvent({
+        request: call && call.user === actor ? call.request : undefined,
         eventId: `session-${type}`,
         // Events of the default severity do not reach the default log.
         severityLevel: 'medium',
         meta: { user: actor, sessionId, ...details },
       });
-      await event.success();
+      await (type === 'refusal'
+        ? event.fail({ error: new Error(String(details?.message)) })
+        : event.success());
     } catch (error) {
       // The event is committed, so the action stands.
       this.logger.error(

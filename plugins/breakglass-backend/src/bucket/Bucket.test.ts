@@ -97,3 +97,20 @@ it.each([
     await expect(act(bucket)).rejects.toThrow(words);
   },
 );
+
+it.each([
+  [403, 'AccessDenied', { status: 'unconfirmed' }],
+  [501, 'NotImplemented', { status: 'unconfirmed' }],
+  [404, 'NoSuchObjectLockConfiguration', { status: 'none' }],
+  [500, 'InternalError', 'store-unavailable'],
+])(
+  'a lock for which the store answers %i %s is %j',
+  async (status, code, lock) => {
+    const bucket = await bucketOf((_request, response) =>
+      refuse(response, status, code),
+    );
+    expect(
+      await bucket.lockOf(name, { versionId: '1' }).catch(error => error.code),
+    ).toEqual(lock);
+  },
+);

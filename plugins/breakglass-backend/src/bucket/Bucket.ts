@@ -1,17 +1,21 @@
 import {
   GetObjectCommand,
+  GetObjectRetentionCommand,
   HeadObjectCommand,
   PutObjectCommand,
   S3Client,
   type S3ClientConfig,
 } from '@aws-sdk/client-s3';
-import { BreakglassError } from '@tower/plugin-breakglass-common/internal';
+import {
+  BreakglassError,
+  type RecordingStatus,
+} from '@tower/plugin-breakglass-common/internal';
 import { createHash } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
 import { seconds } from '../clock';
 import type { Settings } from '../settings';
-import { whyFailed, whyNotReadBack } from './failures';
+import { lockAfter, whyFailed, whyNotReadBack } from './failures';
 
 export interface ObjectName {
   bucket: string;
@@ -25,6 +29,11 @@ export interface StoredObject {
   bytes: number;
 }
 
+export interface ObjectLock {
+  status: RecordingStatus['lock'];
+  until?: number;
+}
+
 export interface ByteRange {
   start: number;
   /** Inclusive. */
@@ -34,7 +43,7 @@ export interface ByteRange {
 /** Gives the same bytes each time that it is called. */
 export type Content = () => AsyncIterable<Buffer> | Iterable<Buffer>;
 
-/** The object store. It needs only PutObject, GetObject and GetObjectVersion. */
+/** The object store. It needs only PutObject, GetObject and GetObjectVersion, and GetObjectRetention to confirm a lock. */
 export class Bucket {
   readonly name: string;
   private readonly s3: S3Client;
@@ -100,6 +109,31 @@ export class Bucket {
       return await this.store(name, contentType, sums, body, broken.signal);
     } finally {
       body.destroy();
+    }
+  }
+
+  async lockOf(
+    { bucket, key }: ObjectName,
+    { versionId }: StoredObject,
+  ): Promise<ObjectLock> {
+    try {
+      const { Retention } = await this.s3.send(
+        new GetObjectRetentionCommand({
+          Bucket: bucket,
+          Key: key,
+          VersionId: versionId,
+        }),
+        { abortSignal: AbortSignal.timeout(10 * seconds) },
+      );
+      const until = Retention?.Mode && Retention.RetainUntilDate?.getTime();
+      return until ? { status: 'confirmed', until } : { status: 'none' };
+    } catch (error) {
+      const status = lockAfter(error);
+      if (status) return { status };
+      throw new BreakglassError(
+        'store-unavailable',
+        `The recording store did not say whether ${bucket}/${key} is locked: ${whyFailed(error)}`,
+      );
     }
   }
 

@@ -30,3 +30,15 @@ export function whyNotReadBack(error: unknown): string {
     return 'the key may write it, but not read it back. It needs s3:GetObjectVersion, and kms:Decrypt if the bucket is encrypted with KMS';
   return `it could not be read back (${status ? `status ${status}` : messageOf(error)})`;
 }
+
+/** What a failed GetObjectRetention says of the lock. Undefined if the store was only in trouble. */
+export function lockAfter(error: unknown): 'none' | 'unconfirmed' | undefined {
+  const status = statusOf(error);
+  if (status === undefined || status === 429) return undefined;
+  if (status >= 500) return status === 501 ? 'unconfirmed' : undefined;
+  // S3 and MinIO word it differently, and each in two ways: for the bucket and for the object.
+  const { name, message } = error as S3ServiceException;
+  return /object ?lock ?configuration/i.test(`${name} ${message}`)
+    ? 'none'
+    : 'unconfirmed';
+}

@@ -4,7 +4,7 @@ import {
   retryAfterMs,
 } from '@tower/plugin-breakglass-node/internal';
 import { pause } from '../clock';
-import { ClusterError, unless } from './ClusterError';
+import { ClusterError, unless, wasDropped } from './ClusterError';
 import type { Connection } from './credentials';
 import { parsed } from './status';
 
@@ -19,10 +19,11 @@ export class Calls {
   ) {}
 
   async ask<T>(action: string, call: Call<T>): Promise<T> {
-    for (let waited = 0; ;) {
+    for (let waited = 0, drops = 0; ;) {
       try {
         return await this.connection.renewingOnce(call);
       } catch (error) {
+        if (wasDropped(error) && ++drops <= 2) continue;
         const wait =
           error instanceof ApiException &&
           retryAfterMs(

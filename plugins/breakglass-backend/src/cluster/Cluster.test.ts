@@ -20,6 +20,10 @@ async function clusterAnswering(...answers) {
   const server = await serve(({ url }, response) => {
     const { code, body, headers } =
       answers[Math.min(asked.push(url), answers.length) - 1];
+    if (!code) {
+      response.socket.resetAndDestroy();
+      return;
+    }
     const isText = typeof body === 'string';
     response
       .writeHead(code, {
@@ -34,6 +38,46 @@ async function clusterAnswering(...answers) {
   );
   return { cluster: new Cluster('prod', false, 'portal', connection), asked };
 }
+
+it('a connection that is reset is made again, a few times', async () => {
+  const reset = {};
+  const once = await clusterAnswering(reset, created);
+  await once.cluster.createGrant('shop', {});
+  expect(once.asked).toHaveLength(2);
+  const always = await clusterAnswering(reset);
+  await expect(always.cluster.createGrant('shop', {})).rejects.toMatchObject({
+    code: 'cluster-unavailable',
+  });
+  expect(always.asked).toHaveLength(3);
+});
+
+describe('an eviction', () => {
+  const evict = async (...answers) =>
+    (await clusterAnswering(...answers)).cluster.evictPod(name, 'uid', false);
+  const conflict = status(409, 'Conflict', 'try again');
+  const pod = uid => ({ code: 200, body: { metadata: { uid } } });
+
+  it('that is taken, or whose pod is gone or replaced, meets no objection', async () => {
+    expect(await evict(created)).toBeUndefined();
+    expect(await evict(status(404, 'NotFound', 'no pod'))).toBeUndefined();
+    expect(await evict(conflict, pod('newer'))).toBeUndefined();
+    await expect(evict(conflict, pod('uid'))).rejects.toThrow('try again');
+  });
+
+  it("answers a webhook's or two budgets' objection, and throws an outage", async () => {
+    expect(await evict(status(429, '', 'The operator moves it.'))).toBe(
+      'The operator moves it',
+    );
+    expect(
+      await evict(
+        status(500, '', 'This pod has more than one PodDisruptionBudget'),
+      ),
+    ).toContain('more than one');
+    await expect(evict(status(500, '', 'etcd is down'))).rejects.toThrow(
+      'could not be asked',
+    );
+  });
+});
 
 describe('a busy API server', () => {
   const busy = seconds => ({

@@ -25,7 +25,7 @@ import type { Duplex } from 'node:stream';
 import { attach } from './attach';
 import { Calls } from './Calls';
 import type { ChannelLane } from './channel';
-import { unless } from './ClusterError';
+import { ClusterError, unless } from './ClusterError';
 import type { Connection } from './credentials';
 
 export type { V1Namespace as Namespace, V1Pod as Pod };
@@ -63,7 +63,7 @@ export class Cluster {
     return identityOf(review.status?.userInfo?.username ?? '');
   }
 
-  async namespaces(labelSelector: string): Promise<V1Namespace[]> {
+  async namespaces(labelSelector?: string): Promise<V1Namespace[]> {
     return this.calls.list('list namespaces', page =>
       this.core.listNamespace({ labelSelector, ...page }),
     );
@@ -250,6 +250,37 @@ export class Cluster {
     );
     // A conflict is a newer pod of the same name.
     await unless('Conflict', unless('NotFound', deletion));
+  }
+
+  /** Answers the cluster's objection, such as a disruption budget's, if the pod must stay. */
+  async evictPod(
+    pod: Name,
+    uid: string,
+    dryRun: boolean,
+  ): Promise<string | undefined> {
+    const eviction = this.calls.askUnderGrant(`evict pod ${pod.name}`, () =>
+      this.core.createNamespacedPodEviction({
+        ...pod,
+        dryRun: dryRun ? 'All' : undefined,
+        body: {
+          apiVersion: 'policy/v1',
+          kind: 'Eviction',
+          metadata: pod,
+          deleteOptions: { preconditions: { uid } },
+        },
+      }),
+    );
+    try {
+      await unless('NotFound', eviction);
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof ClusterError)) throw error;
+      if (error.objection) return error.objection;
+      // A conflict is a newer pod of the same name, or else a budget that too many were counted against at once.
+      if (error.reason !== 'Conflict') throw error;
+      if ((await this.pod(pod))?.metadata?.uid === uid) throw error;
+      return undefined;
+    }
   }
 
   async attach(

@@ -56,6 +56,13 @@ export class ClusterError extends BreakglassError {
     return this.httpStatus === 403 && /cannot \w+ resource/.test(this.words);
   }
 
+  /** Why an eviction is not allowed now. The API server answers 500 for a pod under two budgets. */
+  get objection(): string | undefined {
+    return this.httpStatus === 429 || /PodDisruptionBudget/.test(this.words)
+      ? this.words.replace(/\.$/, '')
+      : undefined;
+  }
+
   /** A policy found no such statement before the witness. */
   get isUnsigned(): boolean {
     return this.httpStatus === 403 && this.words.includes(unsignedWording);
@@ -78,6 +85,13 @@ export class ClusterError extends BreakglassError {
       );
     return this;
   }
+}
+
+/** Such as a kept-alive connection that the other side had just closed. */
+export function wasDropped(error: unknown): boolean {
+  const { cause = error } = error as { cause?: unknown };
+  const { code } = cause as { code?: unknown };
+  return ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'].includes(String(code));
 }
 
 const untrusted =

@@ -117,6 +117,31 @@ describe('a running session', () => {
     expect(diagnoseLoss(pod, 'debug')).toBeUndefined();
   });
 
+  it.each([
+    [0, 'shell-lost', 'could not record why'],
+    [10, 'shell-lost', 'away for too long'],
+    [11, 'expired', ''],
+    [12, 'output-cap', ''],
+    [13, 'exited', ''],
+    [137, 'shell-lost', 'code 137'],
+  ])(
+    'whose supervisor left with status %i ends as %s',
+    (exitCode, reason, words) => {
+      const { detail = '', ...ending } = diagnoseLoss(
+        withStatus({
+          ephemeralContainerStatuses: [
+            { name: 'debug', state: { terminated: { exitCode } } },
+          ],
+        }),
+        'debug',
+      );
+      expect([ending, detail]).toEqual([
+        { reason },
+        expect.stringContaining(words),
+      ]);
+    },
+  );
+
   it('is lost when the pod is evicted', () => {
     expect(
       diagnoseLoss(

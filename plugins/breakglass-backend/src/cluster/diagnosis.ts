@@ -13,6 +13,29 @@ export interface StartDiagnosis {
   detail?: string;
 }
 
+export interface Ending {
+  reason: EndReason;
+  detail?: string;
+  exitCode?: number;
+}
+
+export const abandoned: Ending = {
+  reason: 'shell-lost',
+  detail: 'The portal was away for too long, so the shell ended itself.',
+};
+
+/** The supervisor's exit status, for when no backend was there to be told. See docs/channel.md. */
+const endingByStatus: Record<number, Ending | undefined> = {
+  0: {
+    reason: 'shell-lost',
+    detail: 'The shell was stopped while the portal could not record why.',
+  },
+  10: abandoned,
+  11: { reason: 'expired' },
+  12: { reason: 'output-cap' },
+  13: { reason: 'exited' },
+};
+
 const hopelessWaits = [
   'ErrImagePull',
   'ImagePullBackOff',
@@ -76,7 +99,7 @@ export function diagnoseLoss(
   pod: V1Pod | undefined,
   container: string,
   app?: { name: string; containerId?: string },
-): { reason: EndReason; detail: string } | undefined {
+): Ending | undefined {
   const gone = whyGone(pod);
   if (gone || !pod) return { reason: 'pod-gone', detail: gone ?? '' };
 
@@ -94,7 +117,10 @@ export function diagnoseLoss(
   }
 
   const debug = containerStatus(pod, container);
-  const stopped = debug?.state?.terminated && whyFailed(debug, true);
+  const left = debug?.state?.terminated;
+  const ending = left && endingByStatus[left.exitCode];
+  if (ending) return ending;
+  const stopped = left && whyFailed(debug, true);
   return stopped ? { reason: 'shell-lost', detail: stopped } : undefined;
 }
 

@@ -9,8 +9,23 @@ export function parsed(body: unknown): unknown {
   }
 }
 
+const status = z.object({
+  message: z.string(),
+  details: z
+    .object({
+      causes: z.array(z.object({ reason: z.string(), message: z.string() })),
+    })
+    .optional()
+    .catch(undefined),
+});
+
 export function statusMessage(body: unknown = ''): string {
-  const { data } = z.object({ message: z.string() }).safeParse(parsed(body));
+  const { data } = status.safeParse(parsed(body));
+  // Only the cause names the budget.
+  const budget = data?.details?.causes.find(
+    ({ reason }) => reason === 'DisruptionBudget',
+  );
+  if (budget) return budget.message.replace(/^The /, 'the ');
   return (
     data?.message ??
     (typeof body === 'string' ? body : JSON.stringify(body))

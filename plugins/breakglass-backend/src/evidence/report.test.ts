@@ -24,6 +24,22 @@ const glass = (reason, after?) => ({
   },
 });
 
+it.each(eachDatabase)(
+  'on %s, the median of two waits lies between them',
+  async database => {
+    const lab = await openEvidence(database);
+    for (const after of [6, 43])
+      await lab.store.create(
+        newSession({ createdAt: start, ...decided(true, after) }),
+        {},
+      );
+    expect(await reportOf(lab.ports, '2027-Q1')).toMatchObject({
+      timeToApproval: { medianSeconds: 24.5, longestSeconds: 43 },
+      approvers: [{ medianSeconds: 24.5 }],
+    });
+  },
+);
+
 describe.each(eachDatabase)('the report on %s', database => {
   let report;
   beforeAll(async () => {

@@ -51,6 +51,14 @@ function percentile(values: number[], share: number): number {
   return sorted[Math.ceil(share * sorted.length) - 1];
 }
 
+function median(values: number[]): number | undefined {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return sorted.length > 0
+    ? (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2
+    : undefined;
+}
+
 function reported(session: SessionSummary): ReportedSession {
   const { id, createdAt, requester, entityRef, cluster, namespace } = session;
   const at = iso(createdAt);
@@ -164,7 +172,7 @@ export async function reportOf(
         person,
         approved: own.waits.length,
         denied: own.denied,
-        medianSeconds: percentile(own.waits, 0.5),
+        medianSeconds: median(own.waits),
       }))
       .sort(
         (a, b) => b.approved - a.approved || a.person.localeCompare(b.person),
@@ -172,7 +180,7 @@ export async function reportOf(
     timeToApproval:
       waits.length > 0
         ? {
-            medianSeconds: percentile(waits, 0.5),
+            medianSeconds: median(waits)!,
             p90Seconds: percentile(waits, 0.9),
             longestSeconds: percentile(waits, 1),
           }

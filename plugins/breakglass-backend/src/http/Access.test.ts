@@ -1,8 +1,12 @@
 import { mockServices } from '@backstage/backend-test-utils';
 import { Access } from './Access';
 
-const owner = { ref: 'user:default/developer', refs: ['group:default/team'] };
-const outsider = { ref: 'user:default/outsider', refs: [] };
+const owner = {
+  ref: 'user:default/developer',
+  refs: ['group:default/team'],
+  outages: {},
+};
+const outsider = { ref: 'user:default/outsider', refs: [], outages: {} };
 const app = { ref: 'component:default/shop', owners: ['group:default/team'] };
 const session = {
   id: 'id',
@@ -19,7 +23,7 @@ function accessDenying(...names) {
         result: names.includes(permission.name) ? 'DENY' : 'ALLOW',
       })),
   });
-  return new Access(mockServices.httpAuth(), permissions, {
+  return new Access(permissions, {
     app: async () => app,
     owners: async () => new Map([[app.ref, app.owners]]),
   });
@@ -33,7 +37,7 @@ describe('access', () => {
       new Map([['id', ['attach', 'extend', 'end']]]),
     );
     await expect(access.app(outsider, app.ref)).rejects.toThrow(
-      'Only an owner of component:default/shop',
+      'Only an owner of shop (team)',
     );
     await expect(access.assert(outsider, 'see', session)).rejects.toThrow(
       'open only to',

@@ -1,9 +1,4 @@
-import type {
-  BackstageCredentials,
-  BackstageUserPrincipal,
-  HttpAuthService,
-  PermissionsService,
-} from '@backstage/backend-plugin-api';
+import type { PermissionsService } from '@backstage/backend-plugin-api';
 import {
   AuthorizeResult,
   type AuthorizePermissionRequest,
@@ -12,58 +7,51 @@ import {
   adminPermission,
   auditPermission,
   BreakglassError,
+  isPassing,
   messageOf,
   requestPermission,
   selfPermission,
   sessionActions,
   type SessionAction,
 } from '@tower/plugin-breakglass-common/internal';
-import type { Request } from 'express';
-import type { ProxyWatch } from '../approvals/ProxyWatch';
+import { seconds, within } from '../clock';
+import { onlyAdminsBreakGlass } from '../sessions/entitlement';
 import type { SessionRecord } from '../sessions/record';
-import type { App, Directory, Person } from '../targets/Directory';
+import type { App, Directory } from '../targets/Directory';
 import { assertRequester } from '../targets/standing';
 import type { Standing } from '../visibility';
+import type { Caller } from './Callers';
 import {
   isTimely,
-  onlyAdminsBreakGlass,
   permissionFor,
+  survivesOutage,
+  whyLockedOut,
   whyNot,
+  type AnyDeed,
   type Deed,
 } from './rules';
 
-export interface Caller extends Person {
-  credentials: BackstageCredentials;
+type Refusal = BreakglassError | undefined;
+
+interface Ask {
+  deed: Deed;
+  session: SessionRecord;
 }
+
+const notAllowed = (why: string) => new BreakglassError('not-allowed', why);
 
 /** Both checks, always together: the product's own rules, then Backstage's permission policy. */
 export class Access {
   constructor(
-    private readonly httpAuth: HttpAuthService,
     private readonly permissions: PermissionsService,
     private readonly directory: Directory,
-    private readonly proxyWatch: ProxyWatch,
   ) {}
-
-  /** Only people act: a service's token is refused. */
-  async credentials(
-    request: Request,
-  ): Promise<BackstageCredentials<BackstageUserPrincipal>> {
-    return this.httpAuth.credentials(request, { allow: ['user'] });
-  }
-
-  async caller(request: Request): Promise<Caller> {
-    const credentials = await this.credentials(request);
-    const { userEntityRef } = credentials.principal;
-    void this.proxyWatch.lookAt(userEntityRef, credentials);
-    return { ...(await this.directory.person(userEntityRef)), credentials };
-  }
 
   /** The app, if the caller may ask for sessions on it. */
   async app(caller: Caller, entityRef: string): Promise<App> {
     const app = await this.directory.app(entityRef);
     assertRequester(caller, app);
-    await this.assertPermitted(caller, {
+    await this.assertPermitted(caller, 'request', {
       permission: requestPermission,
       resourceRef: app.ref,
     });
@@ -71,44 +59,41 @@ export class Access {
   }
 
   /** Why the caller may not break the glass on an app on which they may ask. */
-  async whyNotGlass(
-    caller: Caller,
-    app: App,
-  ): Promise<BreakglassError | undefined> {
-    if (!caller.isAdmin)
-      return new BreakglassError('not-allowed', onlyAdminsBreakGlass);
-    return this.whyNotPermitted(caller, {
-      permission: selfPermission,
-      resourceRef: app.ref,
-    });
+  async whyNotGlass(caller: Caller, app: App): Promise<Refusal> {
+    if (!caller.isAdmin) return notAllowed(onlyAdminsBreakGlass);
+    const [refusal] = await this.askPolicy(caller, [
+      { permission: selfPermission, resourceRef: app.ref },
+    ]);
+    return refusal;
   }
 
-  async assertAdmin(caller: Caller): Promise<void> {
+  async assertAdmin(caller: Caller, deed: AnyDeed): Promise<void> {
     if (!caller.isAdmin)
-      throw new BreakglassError(
-        'not-allowed',
-        'Only an admin can see and change locks.',
-      );
-    await this.assertPermitted(caller, { permission: adminPermission });
+      throw notAllowed('Only an admin can see and change locks.');
+    await this.assertPermitted(caller, deed, { permission: adminPermission });
   }
 
-  async assertAuditor(caller: Caller): Promise<void> {
+  async assertAuditor(caller: Caller, deed: AnyDeed): Promise<void> {
     if (!caller.isAdmin && !caller.isAuditor)
-      throw new BreakglassError(
-        'not-allowed',
+      throw notAllowed(
         'Only admins and auditors can read the audit trail and the report.',
       );
-    await this.assertPermitted(caller, { permission: auditPermission });
+    await this.assertPermitted(caller, deed, { permission: auditPermission });
   }
 
-  /** Narrows a query to what the caller might see. `actions` then decides. */
-  async visibleTo(caller: Caller): Promise<Standing | undefined> {
-    return caller.isAdmin || caller.isAuditor
-      ? undefined
+  /** Narrows a query, perhaps for one requester's sessions, to what the caller might see. `actions` then decides. */
+  async visibleTo(
+    caller: Caller,
+    requester?: string,
+  ): Promise<Standing | undefined> {
+    if (caller.isAdmin || caller.isAuditor) return undefined;
+    return caller.lock || requester === caller.ref
+      ? { requester: caller.ref, entityRefs: [] }
       : this.standing(caller);
   }
 
   async standing(caller: Caller): Promise<Standing> {
+    if (caller.outages.catalog) throw caller.outages.catalog;
     return {
       requester: caller.ref,
       entityRefs: await this.directory.ownedBy(caller),
@@ -120,15 +105,8 @@ export class Access {
     deed: Deed,
     session: SessionRecord,
   ): Promise<void> {
-    const owners = await this.directory.owners([session.entityRef]);
-    const refusal = whyNot(
-      caller,
-      deed,
-      session,
-      owners.get(session.entityRef) ?? [],
-    );
-    if (refusal) throw new BreakglassError('not-allowed', refusal);
-    await this.assertPermitted(caller, permissionFor(caller, deed, session));
+    const [refusal] = await this.decide(caller, [{ deed, session }]);
+    if (refusal) throw refusal;
   }
 
   /** For each session that the caller may see, by id: what else they can do to it now. */
@@ -136,78 +114,114 @@ export class Access {
     caller: Caller,
     sessions: SessionRecord[],
   ): Promise<Map<string, SessionAction[]>> {
-    const owners = await this.directory.owners(
-      sessions.map(({ entityRef }) => entityRef),
-    );
-    const candidates = sessions.flatMap(session =>
+    const asks = sessions.flatMap(session =>
       [
         'see' as const,
         ...sessionActions.filter(action => isTimely(action, session)),
-      ]
-        .filter(
-          deed =>
-            !whyNot(caller, deed, session, owners.get(session.entityRef) ?? []),
-        )
-        .map(deed => ({ deed, session })),
+      ].map(deed => ({ deed, session })),
     );
-    const permitted = await this.permitted(
-      caller,
-      candidates.map(({ deed, session }) =>
-        permissionFor(caller, deed, session),
-      ),
-    );
+    const refusals = await this.decide(caller, asks);
 
     const actions = new Map<string, SessionAction[]>();
-    for (const { deed, session } of candidates.filter(
-      (_, index) => permitted[index],
-    )) {
+    for (const [index, { deed, session }] of asks.entries()) {
+      const refusal = refusals[index];
+      // A list that an outage had thinned would pass for the whole.
+      if (refusal && deed === 'see' && isPassing(refusal)) throw refusal;
+      if (refusal) continue;
       if (deed === 'see') actions.set(session.id, []);
       else actions.get(session.id)?.push(deed);
     }
     return actions;
   }
 
+  private async decide(caller: Caller, asks: Ask[]): Promise<Refusal[]> {
+    const refusals = await this.askRules(caller, asks);
+    const open = [...asks.entries()].filter(([index]) => !refusals[index]);
+    const answers = await this.askPolicy(
+      caller,
+      open.map(([, { deed, session }]) => permissionFor(caller, deed, session)),
+    );
+    for (const [at, [index, { deed, session }]] of open.entries())
+      refusals[index] = unlessExcused(answers[at], caller, deed, session);
+    return refusals;
+  }
+
+  private async askRules(caller: Caller, asks: Ask[]): Promise<Refusal[]> {
+    const { outages } = caller;
+    const apps = asks.map(({ session }) => session.entityRef);
+    const owners =
+      outages.catalog ??
+      (await this.directory
+        .owners(apps)
+        .catch((error: BreakglassError) => (outages.catalog = error)));
+    // An error takes long to make, and a list has many refusals for few reasons.
+    const refusals = new Map<string, BreakglassError>();
+    return asks.map(({ deed, session }) => {
+      const lock = whyLockedOut(caller, deed);
+      if (lock) return lock;
+      if (!(owners instanceof Map))
+        return unlessExcused(owners, caller, deed, session);
+      const why = whyNot(
+        caller,
+        deed,
+        session,
+        owners.get(session.entityRef) ?? [],
+      );
+      if (why && !refusals.has(why)) refusals.set(why, notAllowed(why));
+      return why ? refusals.get(why) : undefined;
+    });
+  }
+
   private async assertPermitted(
     caller: Caller,
+    deed: AnyDeed,
     request: AuthorizePermissionRequest,
   ): Promise<void> {
-    const refusal = await this.whyNotPermitted(caller, request);
+    const [answer] = await this.askPolicy(caller, [request]);
+    const refusal = unlessExcused(answer, caller, deed);
     if (refusal) throw refusal;
   }
 
-  private async whyNotPermitted(
-    caller: Caller,
-    request: AuthorizePermissionRequest,
-  ): Promise<BreakglassError | undefined> {
-    const [permitted] = await this.permitted(caller, [request]);
-    return permitted
-      ? undefined
-      : new BreakglassError(
-          'not-allowed',
-          `The portal's permission policy denies you ${request.permission.name}.`,
-        );
-  }
-
-  private async permitted(
-    { credentials }: Caller,
+  private async askPolicy(
+    { credentials, outages }: Caller,
     requests: AuthorizePermissionRequest[],
-  ): Promise<boolean[]> {
+  ): Promise<Refusal[]> {
     // The permission backend takes at most 100 kB of questions at a time.
     const batch = 200;
-    const answers: boolean[] = [];
-    for (let first = 0; first < requests.length; first += batch) {
-      const decisions = await this.permissions
-        .authorize(requests.slice(first, first + batch), { credentials })
-        .catch(error => {
-          throw new BreakglassError(
-            'portal-unavailable',
-            `The permission backend did not answer: ${messageOf(error)}`,
-          );
-        });
-      answers.push(
-        ...decisions.map(({ result }) => result === AuthorizeResult.ALLOW),
-      );
+    const results: AuthorizeResult[] = [];
+    while (results.length < requests.length && !outages.policy) {
+      const some = requests.slice(results.length, results.length + batch);
+      try {
+        const decisions = await within(
+          10 * seconds,
+          this.permissions.authorize(some, { credentials }),
+        );
+        results.push(...some.map((_, index) => decisions[index].result));
+      } catch (error) {
+        outages.policy = new BreakglassError(
+          'portal-unavailable',
+          `The permission backend did not answer: ${messageOf(error)}`,
+        );
+      }
     }
-    return answers;
+    return requests.map(({ permission }, index) => {
+      if (index >= results.length) return outages.policy;
+      return results[index] === AuthorizeResult.ALLOW
+        ? undefined
+        : notAllowed(
+            `The portal's permission policy denies you ${permission.name}.`,
+          );
+    });
   }
+}
+
+function unlessExcused(
+  refusal: Refusal,
+  caller: Caller,
+  deed: AnyDeed,
+  session?: SessionRecord,
+): Refusal {
+  return refusal && isPassing(refusal) && survivesOutage(caller, deed, session)
+    ? undefined
+    : refusal;
 }

@@ -17,8 +17,8 @@ import type { Tickets } from '../sessions/Tickets';
 import type { Settings } from '../settings';
 import type { Directory } from '../targets/Directory';
 import type { Targets } from '../targets/Targets';
-import type { Access, Caller } from './Access';
-import { auditRefusal } from './failures';
+import type { Access } from './Access';
+import type { Caller, Callers } from './Callers';
 import { sessionIdOf } from './parse';
 import type { Deed } from './rules';
 
@@ -27,6 +27,7 @@ export interface Api {
   settings: Settings;
   clock: Clock;
   logger: LoggerService;
+  callers: Callers;
   access: Access;
   audit: AuditLog;
   directory: Directory;
@@ -46,17 +47,12 @@ export interface Api {
 
 /** The only way in which a route gets the session that its path names. */
 export async function authorizedSession(
-  { access, store }: Api,
+  { callers, access, store }: Api,
   deed: Deed,
   response: Response,
 ): Promise<{ caller: Caller; session: SessionRecord }> {
-  const caller = await access.caller(response.req);
   const session = await store.get(sessionIdOf(response.req));
-  auditRefusal(response, {
-    actor: caller.ref,
-    deed,
-    sessionId: session.id,
-  });
+  const caller = await callers.admit(response, deed, { sessionId: session.id });
   await access.assert(caller, deed, session);
   return { caller, session };
 }

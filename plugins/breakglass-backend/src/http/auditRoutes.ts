@@ -7,31 +7,29 @@ import {
   reportQuerySchema,
   type AuditPage,
 } from '@tower/plugin-breakglass-common/internal';
-import type { Request, Response, Router } from 'express';
+import type { Response, Router } from 'express';
 import { quarterArchive, stretchOf, writeArchive } from '../evidence/archives';
 import { reportOf } from '../evidence/report';
 import { reportCsv } from '../evidence/reportCsv';
 import { normalRef } from '../targets/Directory';
 import type { Api } from './api';
-import { auditRefusal } from './failures';
 import { page, withoutSerials } from './paging';
 import { parse } from './parse';
+import type { AnyDeed } from './rules';
 
 export function addAuditRoutes(router: Router, api: Api): void {
-  const { access, audit, evidence, settings, clock, logger } = api;
+  const { callers, access, audit, evidence, settings, clock, logger } = api;
 
-  /** A page asks for the trail to learn whether to offer it, so that refusal has no `deed` and is not audited. */
-  async function auditor(request: Request, response: Response, deed?: string) {
-    const caller = await access.caller(request);
-    if (deed) auditRefusal(response, { actor: caller.ref, deed });
-    await access.assertAuditor(caller);
+  async function auditor(response: Response, deed: AnyDeed) {
+    const caller = await callers.admit(response, deed);
+    await access.assertAuditor(caller, deed);
     return caller;
   }
   const downloaded = (actor: string, what: string, quarter: string) =>
     audit.record({ type: 'download', actor, details: { what, quarter } });
 
   router.get('/audit', async (request, response) => {
-    await auditor(request, response);
+    await auditor(response, 'read the audit trail');
     const { type, actor, sessionId, ...query } = parse(
       auditQuerySchema,
       request.query,
@@ -60,20 +58,24 @@ export function addAuditRoutes(router: Router, api: Api): void {
   });
 
   router.get('/report', async (request, response) => {
-    const caller = await auditor(request, response, 'report');
+    const caller = await auditor(response, 'report');
     const { quarter = quarterOf(clock()), format } = parse(
       reportQuerySchema,
       request.query,
     );
     const report = await reportOf(evidence.ports, quarter);
+    if (format === 'json') {
+      const details = { what: 'report', quarter };
+      await audit.recordOnce({ type: 'view', actor: caller.ref, details });
+      response.json(report);
+      return;
+    }
     await downloaded(caller.ref, 'report', quarter);
-    if (format === 'json') response.json(report);
-    else
-      response.attachment(`breakglass-${quarter}.csv`).send(reportCsv(report));
+    response.attachment(`breakglass-${quarter}.csv`).send(reportCsv(report));
   });
 
   router.get('/export', async (request, response) => {
-    const caller = await auditor(request, response, 'export');
+    const caller = await auditor(response, 'export');
     const { quarter = quarterOf(clock()) } = parse(
       exportQuerySchema,
       request.query,

@@ -13,14 +13,14 @@ import { authorizedSession, type Api } from './api';
 import { parse } from './parse';
 
 export function addEvidenceRoutes(router: Router, api: Api): void {
-  const { access, audit, evidence, recorder, settings, clock } = api;
+  const { callers, audit, evidence, recorder, settings, clock } = api;
   const downloaded = (actor: string, sessionId: string, what: string) =>
     audit.record({ type: 'download', actor, sessionId, details: { what } });
   const knownProvider =
     settings.stepUp && recentProvider(settings.stepUp, clock);
 
   router.get('/trust', async (request, response) => {
-    await access.credentials(request);
+    await callers.credentials(request);
     const [trust, provider] = await Promise.all([
       evidence.ports.anchor.trust() satisfies Promise<Trust>,
       // The player needs the rest even while the provider is down.

@@ -34,7 +34,7 @@ export function failures(
     if (attempt && [403, 409, 503].includes(error.statusCode)) {
       const { actor, sessionId, ...rest } = attempt;
       await audit
-        .record({
+        .recordOnce({
           type: 'refusal',
           actor,
           sessionId,

@@ -12,10 +12,10 @@ import { parse } from './parse';
 import { viewOf } from './view';
 
 export function addListRoutes(router: Router, api: Api): void {
-  const { access, audit, store, settings, clock } = api;
+  const { callers, access, audit, store, settings, clock } = api;
 
   router.get('/sessions', async (request, response) => {
-    const caller = await access.caller(request);
+    const caller = await callers.admit(response, 'see');
     const {
       entityRef,
       requester,
@@ -26,14 +26,15 @@ export function addListRoutes(router: Router, api: Api): void {
       can,
       ...query
     } = parse(sessionQuerySchema, request.query);
+    const requesterRef = requester && normalRef(requester, 'user');
     const filter = {
       entityRef: entityRef && normalRef(entityRef, 'component'),
-      requester: requester && normalRef(requester, 'user'),
+      requester: requesterRef,
       states: state,
       tier,
       glassBroken,
       reviewDue,
-      visibleTo: await access.visibleTo(caller),
+      visibleTo: await access.visibleTo(caller, requesterRef),
     };
     const { rows, nextCursor } = await page(
       settings,

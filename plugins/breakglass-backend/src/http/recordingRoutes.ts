@@ -1,6 +1,7 @@
 import { BreakglassError } from '@tower/plugin-breakglass-common/internal';
 import type { Request, Response, Router } from 'express';
 import { pipeline } from 'node:stream/promises';
+import { wholeRecording } from '../audit/AuditLog';
 import type { ByteRange } from '../bucket/Bucket';
 import { retainedOf } from '../sessions/sealed';
 import { castType } from '../recording/Recorder';
@@ -18,11 +19,19 @@ export function addRecordingRoutes(router: Router, api: Api): void {
     response.on('close', () => body.destroy());
     // After the store has answered, since a review counts on this event, and before any byte is sent.
     if (request.method !== 'HEAD') {
-      const isOpening =
-        !range?.start && length >= Math.min(sealed.bytes, segmentBytes);
-      await (isOpening
-        ? api.audit.record({ type: 'play', actor: caller.ref, sessionId: id })
-        : api.audit.recordGlance(caller.ref, id, { ...range }));
+      const event = { actor: caller.ref, sessionId: id };
+      if (!range)
+        await api.audit.record({
+          ...event,
+          type: 'download',
+          details: wholeRecording,
+        });
+      else if (
+        range.start === 0 &&
+        length >= Math.min(sealed.bytes, segmentBytes)
+      )
+        await api.audit.record({ ...event, type: 'play' });
+      else await api.audit.recordGlance(caller.ref, id, { ...range });
     }
 
     response.attachment(`breakglass-${id}.cast`).set({

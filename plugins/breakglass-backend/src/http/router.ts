@@ -5,6 +5,7 @@ import type { Api } from './api';
 import { addAuditRoutes } from './auditRoutes';
 import { addEvidenceRoutes } from './evidenceRoutes';
 import { failures } from './failures';
+import { limitPerPerson } from './limitPerPerson';
 import { addListRoutes } from './listRoutes';
 import { addLockRoutes } from './lockRoutes';
 import { addRecordingRoutes } from './recordingRoutes';
@@ -13,13 +14,15 @@ import { addSessionRoutes } from './sessionRoutes';
 import { addTargetRoutes } from './targetRoutes';
 
 export function createRouter(api: Api): express.Router {
-  const { bodyBytes } = api.settings.limits;
+  const { bodyBytes, callsPerMinute } = api.settings.limits;
   const router = PromiseRouter();
+  router.use(limitPerPerson(api, callsPerMinute, 'calls to break-glass'));
   // Whatever its declared type: a body that was passed over would drop a "restart: false" in silence.
   router.use(express.json({ limit: bodyBytes, type: () => true }));
-  router.use((_request, response, next) => {
+  router.use(async (request, response, next) => {
     response.set('Cache-Control', 'no-store');
-    next();
+    const { principal } = await api.callers.credentials(request);
+    api.audit.during(request, principal.userEntityRef.toLowerCase(), next);
   });
 
   addTargetRoutes(router, api);
@@ -31,7 +34,10 @@ export function createRouter(api: Api): express.Router {
   addAuditRoutes(router, api);
   addLockRoutes(router, api);
 
-  router.use(({ method, path }) => {
+  router.use(request => {
+    const { method, path } = request;
+    // Backstage logs this field, and a search that is sent as a GET has its words in the query.
+    request.originalUrl = request.originalUrl.split('?')[0];
     throw new BreakglassError(
       'not-found',
       `There is no route ${method} ${path}.`,

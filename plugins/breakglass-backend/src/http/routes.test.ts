@@ -1,44 +1,11 @@
-// Every route, as every kind of person, in every state, through the real plugin. The cluster and the store answer only 503.
-import { createServiceFactory } from '@backstage/backend-plugin-api';
-import {
-  mockCredentials,
-  mockServices,
-  startTestBackend,
-} from '@backstage/backend-test-utils';
-import { catalogServiceMock } from '@backstage/plugin-catalog-node/testUtils';
-import { notificationService } from '@backstage/plugin-notifications-node';
+// Every route, as every kind of person, in every state, through the real plugin.
+import { mockCredentials } from '@backstage/backend-test-utils';
 import { sessionStates } from '@tower/plugin-breakglass-common/internal';
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { newSession, openStore } from '../__testUtils__/databases';
-import { image } from '../__testUtils__/settings';
-import { breakglassPlugin } from '../plugin';
-import { toRow } from '../sessions/record';
+import { as, groups, startPortal } from '../__testUtils__/portal';
 
 // A route is several dozen calls.
 jest.setTimeout(120_000);
-
-const groups = {
-  requester: 'team',
-  owner: 'team',
-  admin: 'admins',
-  auditor: 'auditors',
-  responder: 'on-call',
-  outsider: 'another-team',
-};
-const entity = (kind, name, type, group) => ({
-  apiVersion: 'v1',
-  kind,
-  metadata: { name, namespace: 'default' },
-  relations: [{ type, targetRef: `group:default/${group}` }],
-});
-const entities = [
-  entity('Component', 'shop', 'ownedBy', 'team'),
-  ...Object.entries(groups).map(([name, group]) =>
-    entity('User', name, 'memberOf', group),
-  ),
-];
 
 const waiting = ['unproved', 'requested', 'approved'];
 const over = ['ended', 'failed', 'denied', 'cancelled', 'lapsed'];
@@ -152,7 +119,6 @@ const otherRoutes = [
     503,
   ],
   ['GET /trust', undefined, Object.keys(groups).join(' '), [], 200],
-  ['GET /search?q=psql', undefined, Object.keys(groups).join(' '), [], 200],
   [
     'POST /search',
     { q: 'psql', commandsOnly: true, limit: 5 },
@@ -174,93 +140,14 @@ const otherRoutes = [
   [`DELETE /locks/${randomUUID()}`, undefined, 'admin', ['admin'], 404],
 ];
 
-let denied = [];
-const authorize = jest.fn(async requests =>
-  requests.map(({ permission }) => ({
-    result: denied.includes(permission.name.split('.').pop())
-      ? 'DENY'
-      : 'ALLOW',
-  })),
-);
 let lab;
-let backend;
-let outage;
-
 beforeAll(async () => {
-  outage = createServer((_request, response) =>
-    response.writeHead(503).end(),
-  ).listen(0, '127.0.0.1');
-  await once(outage, 'listening');
-  const url = `http://127.0.0.1:${outage.address().port}`;
-  lab = await openStore('SQLITE_3');
-  const data = {
-    app: { baseUrl: 'http://localhost' },
-    backend: { baseUrl: 'http://localhost' },
-    kubernetes: {
-      clusterLocatorMethods: [
-        {
-          type: 'config',
-          clusters: [{ name: 'lab', url, skipTLSVerify: true }],
-        },
-      ],
-    },
-    glidepath: {
-      breakglass: {
-        image,
-        clusters: { lab: { token: 'a-token' } },
-        recordings: { endpoint: url, accessKey: 'a', secretKey: 'b' },
-        auditorGroups: ['auditors'],
-        responderGroups: ['on-call'],
-      },
-    },
-  };
-  backend = await startTestBackend({
-    features: [
-      breakglassPlugin,
-      mockServices.rootConfig.factory({ data }),
-      mockServices.database.factory({ knex: lab.db }),
-      mockServices.permissions.mock({
-        authorize,
-      }).factory,
-      catalogServiceMock.factory({ entities }),
-      createServiceFactory({
-        service: notificationService,
-        deps: {},
-        factory: () => ({ send: async () => {} }),
-      }),
-    ],
-  });
+  lab = await startPortal({ limits: { callsPerMinute: 100_000 } });
 });
+afterAll(() => lab.stop());
 
-afterAll(async () => {
-  await backend.stop();
-  outage.close().closeAllConnections();
-});
-
-function call(authorization, route, body) {
-  const [method, path] = route.split(' ');
-  return fetch(
-    `http://localhost:${backend.server.port()}/api/breakglass${path}`,
-    { method, headers: { authorization }, body: JSON.stringify(body) },
-  );
-}
-const as = name => mockCredentials.user.header(`user:default/${name}`);
-
-async function seed(state, more = {}) {
-  const later = Date.now() + 3_600_000;
-  const session = newSession({
-    state,
-    requester: 'user:default/requester',
-    approval: 'portal',
-    lapsesAt: later,
-    endsAt: later,
-    extendsTo: later + 1,
-    ...more,
-  });
-  await lab.db('sessions').delete();
-  await lab.db('sessions').insert(toRow(session));
-  return session.id;
-}
+const call = (...args) => lab.call(...args);
+const seed = (...args) => lab.seed(...args);
 
 describe.each([
   ['an allow-all policy', []],
@@ -275,7 +162,7 @@ describe.each([
   ['a policy that denies reading', ['read']],
 ])('under %s', (_policy, denials) => {
   beforeAll(() => {
-    denied = denials;
+    lab.policy.denied = denials;
   });
 
   it.each(sessionRoutes.map(row => [row[0], row]))(
@@ -337,7 +224,7 @@ describe.each([
 
 describe('with nothing denied', () => {
   beforeAll(() => {
-    denied = [];
+    lab.policy.denied = [];
   });
 
   it("a service's token acts on nothing", async () => {
@@ -348,7 +235,7 @@ describe('with nothing denied', () => {
       `POST /sessions/${id}/approve`,
       'GET /locks',
       'GET /trust',
-      'GET /search?q=psql',
+      'POST /search',
     ]) {
       expect((await call(mockCredentials.service.header(), route)).status).toBe(
         403,
@@ -358,7 +245,7 @@ describe('with nothing denied', () => {
 
   it('a permission backend that is down gives 503, and lets nothing through', async () => {
     const id = await seed('requested');
-    authorize.mockRejectedValueOnce(new Error('connection refused'));
+    lab.authorize.mockRejectedValueOnce(new Error('connection refused'));
     const answer = await call(as('owner'), `POST /sessions/${id}/approve`);
     expect(answer.status).toBe(503);
     expect((await answer.json()).error.message).toContain('connection refused');
@@ -375,7 +262,7 @@ describe('with nothing denied', () => {
 });
 
 it('a recording that cannot be played can draw a concern, which says so, and no sign-off', async () => {
-  denied = [];
+  lab.policy.denied = [];
   const id = await seed('ended', { glassBroken: true, bucket: 'recordings' });
   const review = verdict =>
     call(as('owner'), `POST /sessions/${id}/review`, { verdict, note: 'Odd' });
@@ -388,4 +275,49 @@ it('a recording that cannot be played can draw a concern, which says so, and no 
     type: 'review',
     details: { verdict: 'concern', unplayed: true },
   });
+});
+
+it('a search takes its words only in a body', async () => {
+  expect((await call(as('owner'), 'GET /search?q=psql')).status).toBe(404);
+});
+
+it('a locked admin is refused on every route, and sees only their own sessions, with nothing to do', async () => {
+  const lock = { id: 'lock', kind: 'user', target: 'user:default/admin' };
+  await lab
+    .db('locks')
+    .insert({
+      ...lock,
+      reason: 'Stolen',
+      locked_by: 'user:default/other',
+      locked_at: 1,
+    });
+  const answer = async (route, body) =>
+    (await call(as('admin'), route, body)).json();
+
+  const id = await seed('active', { bucket: 'recordings' });
+  const routes = [
+    ...sessionRoutes.map(([route, body]) => [
+      route.replace(' ', ` /sessions/${id}`),
+      body,
+    ]),
+    ...otherRoutes.filter(([route]) => route !== 'GET /trust'),
+  ];
+  const onlySees =
+    /^GET \/sessions\/[\w-]+(\/events|\/manifest|\/evidence\?manifestOnly=true)?$/;
+  for (const [route, body] of routes)
+    expect([route, (await answer(route, body)).error?.code]).toEqual([
+      route,
+      onlySees.test(route) ? 'not-allowed' : 'locked',
+    ]);
+  expect((await answer('GET /sessions')).items).toEqual([]);
+
+  const sealed = { versionId: '1', sha256: 'a', bytes: 1 };
+  await seed('ended', { requester: lock.target, sealed });
+  expect((await answer('GET /sessions')).items).toMatchObject([
+    { actions: [] },
+  ]);
+  await lab.db('locks').delete();
+  expect((await answer('GET /sessions')).items).toMatchObject([
+    { actions: ['play', 'quarantine'] },
+  ]);
 });

@@ -4,25 +4,70 @@ import {
   adminPermission,
   allows,
   approvePermission,
+  displayName,
   isFinal,
   isSensitive,
   readPermission,
   requestPermission,
   reviewPermission,
   terminatePermission,
+  type BreakglassError,
   type SessionAction,
 } from '@tower/plugin-breakglass-common/internal';
+import { whyNotEntitled } from '../sessions/entitlement';
 import {
   approverOf,
   isReviewDue,
   type SessionRecord,
 } from '../sessions/record';
 import type { Person } from '../targets/Directory';
-import { owns, whyNotRequester, type Ownership } from '../targets/standing';
+import { owns, type Ownership } from '../targets/standing';
 
 export type Deed = SessionAction | 'see';
 
-export const onlyAdminsBreakGlass = 'Only an admin can break the glass.';
+/** Every route names one of these. */
+export type AnyDeed =
+  | Deed
+  | 'request'
+  | 'break the glass'
+  | 'list targets'
+  | 'search'
+  | 'read the audit trail'
+  | 'report'
+  | 'export'
+  | 'list locks'
+  | 'lock'
+  | 'unlock';
+
+/** A locked person can only see their own sessions, which tell them why these ended. */
+export function whyLockedOut(
+  { lock }: { lock?: BreakglassError },
+  deed: AnyDeed,
+): BreakglassError | undefined {
+  return deed === 'see' ? undefined : lock;
+}
+
+/** What goes on while the catalog or the permission backend is down: finding a session, stopping it, and going back to one's own. */
+export function survivesOutage(
+  person: Person,
+  deed: AnyDeed,
+  session?: SessionRecord,
+): boolean {
+  const isRequester = !session || person.ref === session.requester;
+  switch (deed) {
+    case 'attach':
+      return isRequester;
+    case 'see':
+    case 'cancel':
+    case 'end':
+      return isRequester || person.isAdmin;
+    case 'list locks':
+    case 'lock':
+      return person.isAdmin;
+    default:
+      return false;
+  }
+}
 
 const verbs: Partial<Record<Deed, string>> = {
   attach: 'attach to',
@@ -65,7 +110,7 @@ export function whyNot(
       if (isRequester) return `Nobody can ${deed} their own session.`;
       return owns(person, app)
         ? undefined
-        : `Only an owner of ${app.ref} or an admin can ${deed} a session.`;
+        : `Only an owner of ${displayName(app.ref)} or an admin can ${deed} a session.`;
     case 'cancel':
     case 'end':
       return isRequester || person.isAdmin
@@ -74,15 +119,7 @@ export function whyNot(
     default:
       if (!isRequester)
         return `Only the requester can ${verbs[deed] ?? deed} a session.`;
-      if (session.glassBroken && !person.isAdmin) return onlyAdminsBreakGlass;
-      // Someone who skipped approval as an owner cannot go on as a mere responder.
-      return whyNotRequester(
-        {
-          ...person,
-          isResponder: person.isResponder && session.approval !== undefined,
-        },
-        app,
-      )?.message;
+      return whyNotEntitled(person, session, owners);
   }
 }
 

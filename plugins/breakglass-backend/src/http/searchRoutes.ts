@@ -2,7 +2,7 @@ import {
   searchQuerySchema,
   type SearchPage,
 } from '@tower/plugin-breakglass-common/internal';
-import type { Request, Response, Router } from 'express';
+import type { Router } from 'express';
 import { isExpired } from '../sessions/retention';
 import { search } from '../evidence/search';
 import { normalRef } from '../targets/Directory';
@@ -11,23 +11,14 @@ import { page, withoutSerials } from './paging';
 import { parse } from './parse';
 
 export function addSearchRoutes(router: Router, api: Api): void {
-  const { access, audit, evidence, store, settings, clock } = api;
+  const { callers, access, audit, evidence, store, settings, clock } = api;
 
   // A query may be a leaked secret. In a body, it is in no proxy's log.
-  router.post('/search', (request, response) =>
-    answer(request, request.body, response),
-  );
-  router.get('/search', (request, response) => {
-    // Backstage logs this field when the answer is done.
-    request.originalUrl = request.originalUrl.split('?')[0];
-    return answer(request, request.query, response);
-  });
-
-  async function answer(request: Request, asked: unknown, response: Response) {
-    const caller = await access.caller(request);
+  router.post('/search', async (request, response) => {
+    const caller = await callers.admit(response, 'search');
     const { q, entityRef, commandsOnly, ...query } = parse(
       searchQuerySchema,
-      asked,
+      request.body,
     );
 
     async function playable(ids: string[]) {
@@ -51,14 +42,15 @@ export function addSearchRoutes(router: Router, api: Api): void {
       search(evidence.index, { q, playable, ...scope }, before, limit),
     );
 
-    await audit.record({
-      type: 'search',
-      actor: caller.ref,
-      details: { sessions: [...new Set(rows.map(hit => hit.sessionId))] },
-    });
+    const sessions = [...new Set(rows.map(hit => hit.sessionId))];
+    const event = { type: 'search', actor: caller.ref } as const;
+    await audit.recordOnce({ ...event, details: { sessions } });
+    // A hit shows a part of its recording, which belongs on that session's own timeline.
+    for (const sessionId of sessions)
+      await audit.recordOnce({ ...event, sessionId });
     response.json({
       items: withoutSerials(rows),
       nextCursor,
     } satisfies SearchPage);
-  }
+  });
 }

@@ -12,16 +12,16 @@ import type { RequestHandler, Router } from 'express';
 import { z } from 'zod';
 import type { SessionRecord } from '../sessions/record';
 import { wrongState } from '../sessions/Sessions';
-import type { Caller } from './Access';
 import { authorizedSession, type Api } from './api';
-import { auditRefusal } from './failures';
-import { limitRequests } from './limitRequests';
+import type { Caller } from './Callers';
+import { limitPerPerson } from './limitPerPerson';
 import { noFields, parse } from './parse';
 import { isTimely, type Deed } from './rules';
 import { viewOf } from './view';
 
 export function addSessionRoutes(router: Router, api: Api): void {
   const {
+    callers,
     access,
     directory,
     requests,
@@ -61,14 +61,18 @@ export function addSessionRoutes(router: Router, api: Api): void {
     };
   }
 
-  router.post('/sessions', limitRequests(api), async (request, response) => {
-    const caller = await access.caller(request);
+  const limit = limitPerPerson(
+    api,
+    settings.limits.requestsPerMinute,
+    'session requests',
+  );
+  router.post('/sessions', limit, async (request, response) => {
     const body = parse(sessionRequestSchema, request.body);
-    auditRefusal(response, {
-      actor: caller.ref,
-      deed: body.breakGlass ? 'break the glass' : 'request',
-      entityRef: body.entityRef,
-    });
+    const caller = await callers.admit(
+      response,
+      body.breakGlass ? 'break the glass' : 'request',
+      { entityRef: body.entityRef },
+    );
     const app = await access.app(caller, body.entityRef);
     const refusal = body.breakGlass && (await access.whyNotGlass(caller, app));
     if (refusal) throw refusal;

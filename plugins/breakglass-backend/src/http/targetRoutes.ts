@@ -13,13 +13,12 @@ import { parse } from './parse';
 
 const targetsQuerySchema = z.strictObject({ entityRef: entityRefSchema });
 
-/** Every component's page asks these, so their refusals are not audit events. */
 export function addTargetRoutes(
   router: Router,
-  { access, targets, requests, settings }: Api,
+  { callers, access, targets, requests, settings }: Api,
 ): void {
   router.get('/targets', async (request, response) => {
-    const caller = await access.caller(request);
+    const caller = await callers.admit(response, 'list targets');
     const { entityRef } = parse(targetsQuerySchema, request.query);
     const app = await access.app(caller, entityRef);
     const [list, noGlass] = await Promise.all([
@@ -37,7 +36,7 @@ export function addTargetRoutes(
   });
 
   router.post('/preview', async (request, response) => {
-    const caller = await access.caller(request);
+    const caller = await callers.admit(response, 'list targets');
     const body = parse(previewRequestSchema, request.body);
     const app = await access.app(caller, body.entityRef);
     const target = await targets.resolve(caller, app, body);

@@ -1,6 +1,7 @@
 import {
   isSensitive,
   termsOf,
+  waitingStates,
   writeStatement,
   type RecordingStatus,
   type Session,
@@ -60,7 +61,9 @@ export function viewOf(
     review: session.review,
     notices: session.notices,
     createdAt: iso(session.createdAt),
-    lapsesAt: isoIfSet(session.lapsesAt),
+    lapsesAt: waitingStates.includes(state)
+      ? isoIfSet(session.lapsesAt)
+      : undefined,
     startedAt: isoIfSet(session.startedAt),
     endsAt: isoIfSet(session.endsAt),
     extendsTo: state === 'active' ? isoIfSet(session.extendsTo) : undefined,
@@ -83,13 +86,15 @@ function recordingOf(
   now: number,
   settings: Settings,
 ): RecordingStatus | undefined {
-  const { bucket, sealed, anchoredAt } = session;
+  const { bucket, bucketLock, sealed, anchoredAt } = session;
   if (!bucket && !sealed) return undefined;
   const anchored = anchoredAt !== undefined;
   return {
     sha256: sealed?.sha256,
     bytes: sealed?.bytes,
     retainedUntil: isoIfSet(retainedUntil(session, settings)),
+    lock: bucketLock?.status ?? 'unconfirmed',
+    lockedUntil: sealed && isoIfSet(bucketLock?.until),
     expired: isExpired(session, settings, now),
     anchored,
     anchoredAt: isoIfSet(anchoredAt),

@@ -8,6 +8,7 @@ import {
   type Direction,
   type Entry,
 } from './entries';
+import type { SessionKey } from './SessionKey';
 import { Statement } from './Statement';
 
 /** How far a journal has come. `o` and `i` count the bytes of each direction. */
@@ -40,11 +41,22 @@ const page = 8;
 
 const endColumn = { o: 'output_end', i: 'input_end' } as const;
 
-/** A session's terminal bytes, in the database, until its recording is sealed. */
+interface BatchRow {
+  batch: number;
+  encrypted_entries: Buffer | null;
+  /** Only in a journal that 0.1.0 began. */
+  entries: Buffer;
+}
+
+const batchColumns = ['batch', 'encrypted_entries', 'entries'];
+const placeOf = (batch: number) => `journal batch ${batch}`;
+
+/** A session's terminal bytes, encrypted in the database, until its recording is sealed. */
 export class Journal {
   constructor(
     private readonly db: Knex,
     private readonly sessionId: string,
+    private readonly key: SessionKey,
   ) {}
 
   async position(): Promise<Position> {
@@ -74,7 +86,7 @@ export class Journal {
     const insert = new Statement(
       this.db,
       'breakglass-journal',
-      `insert into journal (session_id, batch, output_end, input_end, last_ms, cast_bytes, entries)
+      `insert into journal (session_id, batch, output_end, input_end, last_ms, cast_bytes, encrypted_entries)
        select ?, ?, ?, ?, ?, ?, ? where exists (${sql})`,
     );
     return async (from, to, entries) => {
@@ -85,7 +97,7 @@ export class Journal {
         to.i > from.i ? to.i : null,
         to.ms,
         to.castBytes - from.castBytes,
-        packEntries(entries),
+        this.key.encrypt(placeOf(from.batches), packEntries(entries)),
         ...bindings,
       ]);
       if (inserted !== 1) throw new FencedError();
@@ -101,9 +113,9 @@ export class Journal {
     const column = endColumn[direction];
     const later = () =>
       this.rows()
-        .select<{ end: string | number; entries: Buffer }[]>(
+        .select<(BatchRow & { end: string | number })[]>(
           { end: column },
-          'entries',
+          ...batchColumns,
         )
         .where(column, '>', offset)
         .orderBy(column);
@@ -112,7 +124,7 @@ export class Journal {
     if (rows.length === 0)
       throw new Error(`The journal ends before byte ${offset}`);
     const bytes = Buffer.concat(
-      rows.flatMap(row => bytesOf(unpackEntries(row.entries), direction)),
+      rows.flatMap(row => bytesOf(this.entriesOf(row), direction)),
     );
     const start = bytes.length - (Number(rows[rows.length - 1].end) - offset);
     return bytes.subarray(start, start + most);
@@ -121,23 +133,35 @@ export class Journal {
   /** Every entry, in order, a few batches at a time. */
   async *entries(): AsyncGenerator<Entry[]> {
     for (let first = 0; ; first += page) {
-      const batches: Buffer[] = await this.rows()
+      const batches: BatchRow[] = await this.rows()
         .whereBetween('batch', [first, first + page - 1])
         .orderBy('batch')
-        .pluck('entries');
+        .select(batchColumns);
       if (batches.length === 0) return;
-      yield batches.flatMap(unpackEntries);
+      yield batches.flatMap(row => this.entriesOf(row));
     }
   }
 
-  async empty(): Promise<void> {
-    const some = this.rows().select('batch').limit(page);
-    while (await this.rows().whereIn('batch', some).delete())
-      await setImmediate();
-    await dropDeletedRows(this.db);
+  private entriesOf(row: BatchRow): Entry[] {
+    return unpackEntries(
+      row.encrypted_entries
+        ? this.key.decrypt(placeOf(row.batch), row.encrypted_entries)
+        : row.entries,
+    );
   }
 
   private rows(): Knex.QueryBuilder {
-    return this.db('journal').where({ session_id: this.sessionId });
+    return rowsOf(this.db, this.sessionId);
   }
+}
+
+export async function emptyJournal(db: Knex, sessionId: string): Promise<void> {
+  const some = rowsOf(db, sessionId).select('batch').limit(page);
+  while (await rowsOf(db, sessionId).whereIn('batch', some).delete())
+    await setImmediate();
+  await dropDeletedRows(db);
+}
+
+function rowsOf(db: Knex, sessionId: string): Knex.QueryBuilder {
+  return db('journal').where({ session_id: sessionId });
 }

@@ -1,25 +1,32 @@
 import {
   BreakglassError,
+  headerFile,
+  keyFile,
   manifestFile,
   recordingFile,
   sessionFile,
+  messageOf,
   type Manifest,
 } from '@tower/plugin-breakglass-common/internal';
 import type { Knex } from 'knex';
+import { randomBytes } from 'node:crypto';
 import type { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { setImmediate } from 'node:timers/promises';
 import type {
   Bucket,
   ByteRange,
+  ObjectLock,
   ObjectName,
   StoredObject,
 } from '../bucket/Bucket';
 import { Documents } from '../bucket/Documents';
 import type { Clock } from '../clock';
 import { CastEncoder, castHeader, type CastSubject } from './asciicast';
-import { Journal, type Fence } from './Journal';
+import { emptyJournal, Journal, type Fence } from './Journal';
 import { Recording } from './Recording';
 import { Segmenter } from './segments';
+import { keyBytes, SessionKey } from './SessionKey';
 import type { Block } from './Transcriber';
 import { Transcripts } from './Transcripts';
 
@@ -50,21 +57,56 @@ export class Recorder {
   }
 
   /** Answers the bucket, which the session keeps: the setting may name another one later. */
-  async writeHeader(subject: CastSubject): Promise<string> {
+  async writeHeader(
+    subject: CastSubject,
+  ): Promise<{ bucket: string; bucketLock: ObjectLock }> {
     const store = this.assertConfigured();
-    await store.putNow(
-      objectName(store.name, subject.id, 'header.json'),
+    const name = objectName(store.name, subject.id, headerFile);
+    const header = await store.putNow(
+      name,
       'application/json',
       castHeader(subject),
     );
-    return store.name;
+    return { bucket: store.name, bucketLock: await store.lockOf(name, header) };
+  }
+
+  async createKey(
+    id: string,
+    bucket: string,
+  ): Promise<{ key: SessionKey; keyObject: StoredObject }> {
+    const secret = randomBytes(keyBytes);
+    const keyObject = await this.assertConfigured().putNow(
+      objectName(bucket, id, keyFile),
+      'application/octet-stream',
+      secret,
+    );
+    return { key: new SessionKey(secret), keyObject };
+  }
+
+  async readKey(
+    id: string,
+    bucket: string,
+    keyObject: StoredObject,
+  ): Promise<SessionKey> {
+    const body = await this.assertConfigured().read(
+      objectName(bucket, id, keyFile),
+      keyObject,
+    );
+    const secret = await buffer(body).catch(error => {
+      throw new BreakglassError(
+        'store-unavailable',
+        `The recording store did not give the session's key: ${messageOf(error)}.`,
+      );
+    });
+    return new SessionKey(secret);
   }
 
   async resume(
     { id, startedAt }: CastSubject,
+    key: SessionKey,
     fence: Fence,
   ): Promise<Recording> {
-    const journal = new Journal(this.db, id);
+    const journal = new Journal(this.db, id, key);
     return new Recording(
       journal,
       fence,
@@ -77,10 +119,11 @@ export class Recorder {
   async seal(
     subject: CastSubject,
     bucket: string,
+    key: SessionKey,
     stillOwned: () => Promise<void>,
   ): Promise<Manifest['recording']> {
     const name = objectName(bucket, subject.id, recordingFile);
-    const cast = () => this.cast(subject);
+    const cast = () => this.cast(subject, key);
     let segmenter = new Segmenter(subject.terminalSize);
     // The bucket reads it twice, and checks that both readings agree.
     async function* segmented() {
@@ -104,6 +147,13 @@ export class Recorder {
     };
   }
 
+  async lockOf({ id, bucket, sealed }: SealedRecording): Promise<ObjectLock> {
+    return this.assertConfigured().lockOf(
+      objectName(bucket, id, recordingFile),
+      sealed,
+    );
+  }
+
   async writeManifest(manifest: Manifest): Promise<StoredObject> {
     const { sessionId, recording } = manifest;
     return new Documents(this.db).put(
@@ -114,7 +164,7 @@ export class Recorder {
   }
 
   async emptyJournal(id: string): Promise<void> {
-    await new Journal(this.db, id).empty();
+    await emptyJournal(this.db, id);
   }
 
   async read(
@@ -128,23 +178,28 @@ export class Recorder {
     );
   }
 
-  async *transcribe(recording: SealedRecording): AsyncGenerator<Block[], void> {
-    const cast = await this.read(recording);
-    try {
-      yield* this.transcripts.of(cast);
-    } finally {
-      cast.destroy();
-    }
+  transcribe(recording: SealedRecording): AsyncGenerator<Block[], void> {
+    const read = () => this.read(recording);
+    // It can be read again, if the thread dies of another recording.
+    return this.transcripts.of({
+      async *[Symbol.asyncIterator]() {
+        yield* await read();
+      },
+    });
   }
 
   async close(): Promise<void> {
     await this.transcripts.close();
   }
 
-  private async *cast(subject: CastSubject): AsyncGenerator<Buffer> {
+  private async *cast(
+    subject: CastSubject,
+    key: SessionKey,
+  ): AsyncGenerator<Buffer> {
     yield castHeader(subject);
     const encoder = new CastEncoder();
-    for await (const entries of new Journal(this.db, subject.id).entries()) {
+    const journal = new Journal(this.db, subject.id, key);
+    for await (const entries of journal.entries()) {
       yield Buffer.from(entries.map(entry => encoder.encode(entry)).join(''));
       // SQLite answers without a turn of the event loop, which would starve the open terminals.
       await setImmediate();

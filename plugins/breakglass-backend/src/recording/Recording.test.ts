@@ -1,7 +1,11 @@
 import fc from 'fast-check';
+import { randomBytes } from 'node:crypto';
 import { eachDatabase, openStore } from '../__testUtils__/databases';
 import { FencedError, Journal } from './Journal';
 import { Recorder } from './Recorder';
+import { SessionKey } from './SessionKey';
+
+const key = new SessionKey(randomBytes(32));
 
 describe.each(eachDatabase)('a recording on %s', database => {
   let lab;
@@ -12,7 +16,7 @@ describe.each(eachDatabase)('a recording on %s', database => {
   async function record(bucket?) {
     const { session, lease } = await lab.start();
     const recorder = new Recorder(lab.db, bucket, lab.clock);
-    const recording = await recorder.resume(session, lease.fence());
+    const recording = await recorder.resume(session, key, lease.fence());
     recording.on('error', () => {});
     return { session, recorder, recording };
   }
@@ -23,8 +27,30 @@ describe.each(eachDatabase)('a recording on %s', database => {
     expect(recording.durable.o).toBe(0);
     await recording.settled();
     expect(recording.durable.o).toBe(5);
-    expect(await new Journal(lab.db, session.id).read('o', 0, 5)).toEqual(
+    expect(await new Journal(lab.db, session.id, key).read('o', 0, 5)).toEqual(
       Buffer.from('hello'),
+    );
+  });
+
+  it('gives its bytes only to its own key, and only from their own place', async () => {
+    const { session, recording } = await record();
+    for (const word of ['hunter2', 'another']) {
+      recording.append('o', Buffer.from(word));
+      await recording.settled();
+    }
+    const rows = () => lab.db('journal').where({ session_id: session.id });
+    const [first] = await rows().orderBy('batch');
+    expect(Object.values(first).join()).not.toContain('hunter2');
+
+    const read = (using, offset) =>
+      new Journal(lab.db, session.id, using).read('o', offset, 7);
+    await expect(read(new SessionKey(randomBytes(32)), 0)).rejects.toThrow(
+      'does not open its journal batch 0',
+    );
+    await rows().update({ encrypted_entries: first.encrypted_entries });
+    expect(`${await read(key, 0)}`).toBe('hunter2');
+    await expect(read(key, 7)).rejects.toThrow(
+      'does not open its journal batch 1',
     );
   });
 
@@ -58,6 +84,7 @@ describe.each(eachDatabase)('a recording on %s', database => {
           }
           const resumed = await recorder.resume(
             session,
+            key,
             lab.leases.held(session).fence(),
           );
           expect(resumed.durable).toEqual(recording.durable);
@@ -93,7 +120,7 @@ describe.each(eachDatabase)('a recording on %s', database => {
     recording.append('o', Buffer.from('after'));
     await expect(recording.settled()).rejects.toThrow(FencedError);
     expect(recording.durable.o).toBe(6);
-    expect((await new Journal(lab.db, session.id).position()).o).toBe(6);
+    expect((await new Journal(lab.db, session.id, key).position()).o).toBe(6);
   });
 
   it('goes on when a pooler loses its prepared statement', async () => {
@@ -123,7 +150,7 @@ describe.each(eachDatabase)('a recording on %s', database => {
       recording.append('o', Buffer.from(text));
       await recording.settled();
     }
-    await recorder.seal(session, 'bucket', async () => {});
+    await recorder.seal(session, 'bucket', key, async () => {});
     const [header, ...events] = file
       .trim()
       .split('\n')

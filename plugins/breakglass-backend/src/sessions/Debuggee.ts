@@ -1,8 +1,4 @@
-import {
-  BreakglassError,
-  failureOf,
-  type EndReason,
-} from '@tower/plugin-breakglass-common/internal';
+import { BreakglassError } from '@tower/plugin-breakglass-common/internal';
 import {
   attestationName,
   buildCopy,
@@ -24,6 +20,7 @@ import type { Cluster, Name, Pod } from '../cluster/Cluster';
 import {
   diagnoseLoss,
   diagnoseStart,
+  type Ending,
   type StartDiagnosis,
 } from '../cluster/diagnosis';
 import { containerStatus, hasContainer } from '../cluster/podStatus';
@@ -91,8 +88,11 @@ export class Debuggee {
   }
 
   async deleteGrant(): Promise<void> {
+    await this.cluster.deleteGrant(this.grantName);
+  }
+
+  async deleteAttestations(): Promise<void> {
     const { cluster, session } = this;
-    await cluster.deleteGrant(this.grantName);
     for (const attestation of attestationsOf(session)) {
       await cluster.deleteAttestation({
         namespace: session.namespace,
@@ -167,23 +167,14 @@ export class Debuggee {
   }
 
   async whyNotStarted(): Promise<StartDiagnosis> {
-    try {
-      const pod = await this.pod();
-      // A live pod's events are about the app.
-      const events =
-        pod && this.session.mode === 'copy'
-          ? await this.cluster.events(pod)
-          : [];
-      return diagnoseStart(pod, this.container, events);
-    } catch (error) {
-      // One lost answer must not use up an approval.
-      const { code, message } = failureOf(error);
-      if (code !== 'cluster-unavailable') throw error;
-      return { outlook: 'stalled', detail: message };
-    }
+    const pod = await this.pod();
+    // A live pod's events are about the app.
+    const events =
+      pod && this.session.mode === 'copy' ? await this.cluster.events(pod) : [];
+    return diagnoseStart(pod, this.container, events);
   }
 
-  async whyLost(): Promise<{ reason: EndReason; detail: string } | undefined> {
+  async whyLost(): Promise<Ending | undefined> {
     const { mode, container: name, appContainerId: containerId } = this.session;
     const pod = await this.pod();
     if (mode === 'live')

@@ -1,7 +1,9 @@
-import type { Transition } from '@tower/plugin-breakglass-common/internal';
+import {
+  openStates,
+  type Transition,
+} from '@tower/plugin-breakglass-common/internal';
 import type { Knex } from 'knex';
 import type { AuditEvent, AuditLog } from '../audit/AuditLog';
-import type { ChannelKey } from '../cluster/channel';
 import { isSqlite } from '../database';
 import { FencedError, type Fence } from '../recording/Journal';
 import {
@@ -27,13 +29,13 @@ export class Lease {
     return started(fromRow(present(await this.row().first())));
   }
 
-  async channelKey(): Promise<ChannelKey | undefined> {
+  async storedChannelKey(): Promise<string | undefined> {
     const row = present(
       await this.row().first<{ channel_key: string | null } | undefined>(
         'channel_key',
       ),
     );
-    return row.channel_key === null ? undefined : JSON.parse(row.channel_key);
+    return row.channel_key ?? undefined;
   }
 
   async update(
@@ -55,6 +57,45 @@ export class Lease {
     await this.store.move(this.id, transition, {
       ...move,
       onlyIf: row => row.where({ epoch: this.epoch }),
+    });
+  }
+
+  /** Gives the approval back. False if the requester has opened another session meanwhile. */
+  async reopen({ requester }: StartedSession, move: Move): Promise<boolean> {
+    const other = this.db('sessions')
+      .where({ requester })
+      .whereIn('state', openStates);
+    // A shell that printed anything has a recording to seal.
+    const journal = this.db('journal').where({ session_id: this.id });
+    const reopened = await this.store.move(this.id, 'reopen', {
+      ...move,
+      onlyIf: row =>
+        row
+          .where({ epoch: this.epoch })
+          .whereNotExists(other)
+          .whereNotExists(journal),
+    });
+    return reopened !== undefined;
+  }
+
+  /**
+   * For a shell that was stopped because the journal failed. That stays the reason, also if
+   * someone pressed End or another backend took over before the database could be told.
+   */
+  async endUnrecorded(detail: string, endedAt: number): Promise<void> {
+    const reason = 'recording-failed';
+    const move = {
+      changes: { endReason: reason, endDetail: detail, endedAt },
+      details: { reason, detail },
+    } as const;
+    if (await this.store.move(this.id, 'end', move)) return;
+    await this.store.amend(this.id, 'end', {
+      ...move,
+      onlyIf: row =>
+        row
+          .whereNotNull('end_reason')
+          .whereNot({ end_reason: reason })
+          .whereNull('sealed'),
     });
   }
 

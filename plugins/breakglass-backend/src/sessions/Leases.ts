@@ -18,9 +18,9 @@ export class Leases {
     private readonly lengthMs: number,
   ) {}
 
-  /** The columns that give a starting session its first lease. */
-  first(): Changes {
-    return { epoch: 1, leaseUntil: this.clock() + this.lengthMs };
+  /** The columns that give a starting session its lease. The epoch goes on from any earlier start's. */
+  first({ epoch }: SessionRecord): Changes {
+    return { epoch: epoch + 1, leaseUntil: this.clock() + this.lengthMs };
   }
 
   held({ id, epoch }: SessionRecord): Lease {

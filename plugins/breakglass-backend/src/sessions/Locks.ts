@@ -1,6 +1,8 @@
 import {
   BreakglassError,
+  displayName,
   failureOf,
+  isPassing,
   openStates,
   type Lock,
   type LockRequest,
@@ -11,7 +13,7 @@ import type { AuditLog } from '../audit/AuditLog';
 import { iso, type Clock } from '../clock';
 import type { Clusters } from '../cluster/Clusters';
 import { normalRef, type Directory, type Person } from '../targets/Directory';
-import { cancellation, type SessionRecord } from './record';
+import { approverOf, cancellation, type SessionRecord } from './record';
 import type { Runs } from './Runs';
 import type { SessionStore } from './SessionStore';
 
@@ -59,7 +61,6 @@ export class Locks {
         'malformed',
         'target: you cannot lock yourself, since you could not lift it.',
       );
-    await this.assertFree({ requester: admin.ref });
 
     const lock = { id: randomUUID(), kind, target, reason };
     const now = clock();
@@ -75,13 +76,15 @@ export class Locks {
       },
     );
     if (!added)
-      throw new BreakglassError('busy', `${target} is already locked.`);
+      throw new BreakglassError(
+        'busy',
+        `${displayName(target)} is already locked.`,
+      );
     await this.enforce();
     return { ...lock, lockedBy: admin.ref, lockedAt: iso(now) };
   }
 
   async lift(admin: Person, id: string): Promise<void> {
-    await this.assertFree({ requester: admin.ref });
     const lock = (await this.list()).find(candidate => candidate.id === id);
     const lifted =
       lock &&
@@ -133,6 +136,23 @@ export class Locks {
           }));
         if (stopped) runs.observe(stopped);
       }
+      if (lock.kind === 'user') await this.voidApprovals(lock);
+    }
+  }
+
+  private async voidApprovals({ target, lockedBy }: Lock): Promise<void> {
+    const { store, clock } = this.deps;
+    const error = {
+      code: 'locked',
+      message: `The approval no longer counts, because ${displayName(lockedBy)} locked ${displayName(target)}, who gave it. Ask again.`,
+    } as const;
+    for (const session of await store.list({ states: ['approved'] })) {
+      if (approverOf(session) !== target) continue;
+      await store.move(session.id, 'cancel', {
+        actor: lockedBy,
+        changes: cancellation(clock(), error),
+        details: { reason: 'locked', detail: error.message },
+      });
     }
   }
 
@@ -153,14 +173,17 @@ export class Locks {
     // Someone who has just been taken out of the catalog may still have a session open.
     const hasSessions =
       (await store.list({ [lockedField[kind]]: ref, limit: 1 })).length > 0;
-    if (
-      hasSessions ||
-      (!ref.startsWith('group:') && (await directory.has(ref)))
-    )
+    // While the catalog is down the name is taken on trust, since stopping must always work.
+    const isKnown = () =>
+      directory.has(ref).catch(error => {
+        if (isPassing(failureOf(error))) return true;
+        throw error;
+      });
+    if (hasSessions || (!ref.startsWith('group:') && (await isKnown())))
       return ref;
     throw new BreakglassError(
       'not-found',
-      `The catalog has no ${kind} ${ref}.`,
+      `The catalog has no ${kind} ${displayName(ref)}.`,
     );
   }
 }
@@ -168,6 +191,6 @@ export class Locks {
 function refusalOf({ kind, target, lockedBy, reason }: Lock): BreakglassError {
   return new BreakglassError(
     'locked',
-    `${kind === 'cluster' ? 'Cluster ' : ''}${target} was locked by ${lockedBy}: ${reason}`,
+    `${kind === 'cluster' ? 'Cluster ' : ''}${displayName(target)} was locked by ${displayName(lockedBy)}: ${reason}`,
   );
 }

@@ -8,6 +8,7 @@ import { Shell } from '../terminal/Shell';
 import { reconnectCode } from '../terminal/Viewer';
 import { cleanUpSession } from './cleanup';
 import { Debuggee } from './Debuggee';
+import { Keys } from './Keys';
 import type { Lease } from './Lease';
 import type { Ports } from './ports';
 import type { Changes, SessionPulse, StartedSession } from './record';
@@ -20,12 +21,15 @@ export interface RunContext {
   /** The row as it was when the phase began. */
   session: StartedSession;
   lease: Lease;
+  keys: Keys;
   ports: Ports;
   /** Aborted when the row has moved on, or the run is to stop. */
   signal: AbortSignal;
   relay(): Promise<Relay>;
   closeRelay(): void;
   onHeaderStored(): void;
+  /** If the journal has failed, makes that the reason for the end. */
+  saveJournalFailure(): Promise<void>;
 }
 
 /** Makes true what a session's row says, for as long as this backend holds its lease. */
@@ -40,11 +44,14 @@ export class Run {
   private readonly stopping = new AbortController();
   /** An end that has been decided, and may not have reached the database yet. */
   private ending: Changes | undefined;
+  private journalFailure: { detail: string; at: number } | undefined;
+  private readonly keys: Keys;
 
   constructor(
     readonly lease: Lease,
     private readonly ports: Ports,
   ) {
+    this.keys = new Keys(lease, ports.recorder);
     const headerStored = new Promise<void>(
       resolve => (this.settleHeader = resolve),
     );
@@ -79,6 +86,11 @@ export class Run {
     if (this.stopping.signal.aborted) return;
     this.stopping.abort();
     this.closeRelay(this.lease.wasTakenByBrowser().catch(() => false));
+    this.saveJournalFailure().catch(error =>
+      this.ports.logger.warn(
+        `That session ${this.lease.id} could not be recorded was not stored: ${messageOf(error)}`,
+      ),
+    );
   }
 
   private async reconcile(): Promise<void> {
@@ -104,6 +116,7 @@ export class Run {
   private async advance(): Promise<boolean> {
     const { lease, ports } = this;
     this.interruption = new AbortController();
+    await this.saveJournalFailure();
     if (this.ending) {
       const { endReason: reason, endDetail: detail, error } = this.ending;
       await lease.move('end', {
@@ -117,11 +130,13 @@ export class Run {
     const run: RunContext = {
       session,
       lease,
+      keys: this.keys,
       ports,
       signal: AbortSignal.any([this.interruption.signal, this.stopping.signal]),
       relay: () => this.openRelay(session),
       closeRelay: () => this.closeRelay(),
       onHeaderStored: this.settleHeader,
+      saveJournalFailure: () => this.saveJournalFailure(),
     };
     switch (session.state) {
       case 'starting':
@@ -144,13 +159,20 @@ export class Run {
         return false;
       }
       case 'ending':
-        await cleanUpSession(run);
-        return false;
+        // A start that can be tried again has given up its lease.
+        return (await cleanUpSession(run)) === 'reopened';
       default:
         await sealSession(run);
         await lease.release();
         return true;
     }
+  }
+
+  private async saveJournalFailure(): Promise<void> {
+    if (!this.journalFailure) return;
+    const { detail, at } = this.journalFailure;
+    await this.lease.endUnrecorded(detail, at);
+    this.journalFailure = undefined;
   }
 
   private openRelay(session: StartedSession): Promise<Relay> {
@@ -164,10 +186,14 @@ export class Run {
 
   private async buildRelay(session: StartedSession): Promise<Relay> {
     const { lease, ports } = this;
-    const key = await lease.channelKey();
+    const key = await this.keys.channel();
     if (!key) throw new Error('The shell has already stopped');
     const debuggee = new Debuggee(session, ports);
-    const recording = await ports.recorder.resume(session, lease.fence());
+    const recording = await ports.recorder.resume(
+      session,
+      await this.keys.session(),
+      lease.fence(),
+    );
     const shell = new Shell({
       recording,
       typists: ports.typists,
@@ -191,10 +217,7 @@ export class Run {
       }
       // At once, because the database may not be able to take the transition either.
       void relay.end('recording-failed', 0);
-      this.ending ??= {
-        endReason: 'recording-failed',
-        endDetail: messageOf(error),
-      };
+      this.journalFailure = { detail: messageOf(error), at: ports.clock() };
       this.interruption.abort();
     });
     return relay;

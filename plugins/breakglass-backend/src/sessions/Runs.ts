@@ -40,6 +40,10 @@ export class Runs {
   async acquire(session: SessionRecord): Promise<Run | undefined> {
     const run = this.runs.get(session.id);
     if (run && run.lease.epoch >= session.epoch) return run;
+    // While the store is down only the present holder has the key, and a takeover would strand the shell.
+    const { id, bucket, keyObject } = session;
+    if (bucket && keyObject)
+      await this.ports.recorder.readKey(id, bucket, keyObject);
     return this.take(session, 'browser');
   }
 

@@ -51,9 +51,7 @@ describe.each(eachDatabase)('on %s', database => {
           await lease.read(),
         ]),
       ).not.toContain('private');
-      expect(await lease.channelKey()).toEqual({
-        privateKey: 'the private key',
-      });
+      expect(await lease.storedChannelKey()).toBe('the private key');
     });
 
     it('makes exactly the moves of the table, each with its event', async () => {
@@ -112,12 +110,26 @@ describe.each(eachDatabase)('on %s', database => {
         ({ status }) => status === 'fulfilled',
       );
       expect(results.flatMap(({ reason }) => reason?.message ?? [])).toEqual([
-        `You already have an open session, ${winner.id}. End or cancel it first.`,
+        'You already have an open request in shop-dev. Start or cancel it first.',
       ]);
       await lab.store.move(winner.id, 'cancel');
       await expect(
         lab.store.create(newSession({ requester }), {}),
       ).resolves.toBeDefined();
+    });
+
+    it.each([
+      [
+        'requested',
+        'Someone has already asked for a live session on pod web-1',
+      ],
+      ['active', 'Pod web-1 already has a live session'],
+    ])('says what holds a pod that is %s', async (state, words) => {
+      const live = { mode: 'live', podUid: state };
+      await lab.store.create(newSession({ ...live, state }), {});
+      await expect(lab.store.create(newSession(live), {})).rejects.toThrow(
+        words,
+      );
     });
 
     it('gives a pod one live session until that is cleaned up, and any number of copies', async () => {

@@ -36,7 +36,14 @@ export interface Move {
 export interface SessionFilter extends Partial<
   Pick<
     SessionRecord,
-    'entityRef' | 'requester' | 'cluster' | 'tier' | 'glassBroken' | 'attested'
+    | 'entityRef'
+    | 'requester'
+    | 'cluster'
+    | 'podUid'
+    | 'mode'
+    | 'tier'
+    | 'glassBroken'
+    | 'attested'
   >
 > {
   reviewDue?: boolean;
@@ -75,23 +82,36 @@ export class SessionStore {
     );
     if (created) return created;
 
-    const [open] = await this.list({
-      requester: session.requester,
+    throw new BreakglassError('busy', await this.whyBusy(session));
+  }
+
+  private async whyBusy({ requester, mode, cluster, pod, podUid }: NewSession) {
+    const isWaiting = (other?: SessionRecord) =>
+      other !== undefined && waitingStates.includes(other.state);
+    const [own] = await this.list({ requester, states: openStates, limit: 1 });
+    if (own || mode === 'copy') {
+      const place = own ? ` in ${own.namespace}` : '';
+      return isWaiting(own)
+        ? `You already have an open request${place}. Start or cancel it first.`
+        : `You already have an open session${place}. End it first.`;
+    }
+    const [other] = await this.list({
+      cluster,
+      podUid,
+      mode,
       states: openStates,
       limit: 1,
     });
-    throw new BreakglassError(
-      'busy',
-      open || session.mode === 'copy'
-        ? `You already have an open session${open ? `, ${open.id}` : ''}. End or cancel it first.`
-        : `Pod ${session.pod} already has a live session. Choose another pod, or debug a copy.`,
-    );
+    const problem = isWaiting(other)
+      ? `Someone has already asked for a live session on pod ${pod}`
+      : `Pod ${pod} already has a live session`;
+    return `${problem}. Choose another pod, or debug a copy.`;
   }
 
   async get(id: string): Promise<SessionRecord> {
     const [session] = await this.getMany([id]);
     if (!session)
-      throw new BreakglassError('not-found', `There is no session ${id}.`);
+      throw new BreakglassError('not-found', 'There is no such session.');
     return session;
   }
 

@@ -1,22 +1,23 @@
 import {
   allows,
   BreakglassError,
+  displayName,
   failureOf,
   termsOf,
   type EndRequest,
   type TerminalSize,
   type Transition,
 } from '@tower/plugin-breakglass-common/internal';
-import { createChannelKey } from '../cluster/channel';
 import { containerStatus } from '../cluster/podStatus';
 import { assertPoliciesHold } from '../cluster/policies';
-import type { App, Person } from '../targets/Directory';
+import type { App, Directory, Person } from '../targets/Directory';
+import { owns } from '../targets/standing';
 import type { Target, Targets } from '../targets/Targets';
 import { timesFrom } from './clocks';
 import type { Leases } from './Leases';
 import type { Locks } from './Locks';
 import type { Ports } from './ports';
-import { cancellation, type SessionRecord } from './record';
+import { approverOf, cancellation, type SessionRecord } from './record';
 import type { Runs } from './Runs';
 import type { Move, SessionStore } from './SessionStore';
 
@@ -24,6 +25,7 @@ export interface SessionsDeps extends Ports {
   store: SessionStore;
   leases: Leases;
   runs: Runs;
+  directory: Directory;
   targets: Targets;
   locks: Locks;
 }
@@ -33,9 +35,17 @@ export class Sessions {
   constructor(private readonly deps: SessionsDeps) {}
 
   async cancel(person: Person, session: SessionRecord): Promise<SessionRecord> {
+    const error =
+      person.ref === session.requester
+        ? undefined
+        : ({
+            code: 'cancelled',
+            message: `${displayName(person.ref)} cancelled this request.`,
+          } as const);
     return this.move(session, 'cancel', {
       actor: person.ref,
-      changes: cancellation(this.deps.clock()),
+      changes: cancellation(this.deps.clock(), error),
+      details: error,
     });
   }
 
@@ -51,21 +61,21 @@ export class Sessions {
     if (!allows(session.state, 'start')) throw wrongState(session, 'start');
     recorder.assertConfigured();
     await this.deps.locks.assertFree(session);
-    const [target, channelKey] = await Promise.all([
+    await this.assertApprovalStands(session, app);
+    const [target] = await Promise.all([
       this.sameTarget(person, app, session),
-      createChannelKey(),
       assertPoliciesHold(clusters.named(session.cluster), settings),
     ]);
 
     const now = clock();
     const starting = await this.move(session, 'start', {
       actor: person.ref,
-      onlyIf: row => row.where('lapses_at', '>', now),
+      onlyIf: row =>
+        row.where('lapses_at', '>', now).where({ epoch: session.epoch }),
       changes: {
         ...timesFrom(now, session.minutes, settings.clocks),
-        ...leases.first(),
-        lapsesAt: null,
-        channelKey,
+        ...leases.first(session),
+        error: null,
         terminalSize,
         appContainerId: containerStatus(target.pod, session.container)
           ?.containerID,
@@ -118,7 +128,12 @@ export class Sessions {
     const reason = isOwn ? 'ended' : 'terminated';
     return this.move(session, 'end', {
       actor: person.ref,
-      changes: { endReason: reason, endedAt: this.deps.clock(), restart },
+      changes: {
+        endReason: reason,
+        endDetail: isOwn ? undefined : `${displayName(person.ref)} ended it.`,
+        endedAt: this.deps.clock(),
+        restart,
+      },
       details: { reason, restart },
     });
   }
@@ -134,13 +149,49 @@ export class Sessions {
     }
   }
 
+  /** An approval is worth no more than its giver's standing now. */
+  private async assertApprovalStands(
+    session: SessionRecord,
+    app: App,
+  ): Promise<void> {
+    const { directory, locks } = this.deps;
+    const approver = approverOf(session);
+    if (!approver) return;
+    const refuse = (code: 'locked' | 'not-allowed', why: string) =>
+      this.withdraw(
+        session,
+        new BreakglassError(
+          code,
+          `The approval no longer counts, because ${displayName(approver)}, who gave it, ${why}. Ask again.`,
+        ),
+      );
+    if (await locks.whyLocked({ requester: approver }))
+      await refuse('locked', 'has been locked');
+    const ownership = { ...app, pinnedOwner: session.pinnedOwner };
+    if (!owns(await directory.person(approver), ownership))
+      await refuse('not-allowed', 'is no longer an owner or an admin');
+  }
+
+  private async withdraw(
+    session: SessionRecord,
+    error: BreakglassError,
+  ): Promise<never> {
+    const { store, clock } = this.deps;
+    const failure = failureOf(error);
+    await store.move(session.id, 'cancel', {
+      changes: cancellation(clock(), failure),
+      details: { ...failure },
+    });
+    throw error;
+  }
+
   /** Decides everything again, and cancels the session if what was asked for is no longer what it would get. */
   private async sameTarget(
     person: Person,
     app: App,
     session: SessionRecord,
   ): Promise<Target> {
-    const { targets, store, clock } = this.deps;
+    const { targets } = this.deps;
     let change: string | undefined;
     try {
       const target = await targets.resolve(person, app, session);
@@ -151,16 +202,13 @@ export class Sessions {
       if (code !== 'not-found' && code !== 'not-a-target') throw error;
       change = message;
     }
-    const error = new BreakglassError(
-      'target-changed',
-      `${change} Ask again for a current pod.`,
+    return this.withdraw(
+      session,
+      new BreakglassError(
+        'target-changed',
+        `${change} Ask again for a current pod.`,
+      ),
     );
-    const failure = failureOf(error);
-    await store.move(session.id, 'cancel', {
-      changes: cancellation(clock(), failure),
-      details: { ...failure },
-    });
-    throw error;
   }
 
   /** Makes a move that a person asked for, or says why it is too early or too late. */

@@ -21,6 +21,13 @@ describe('the times of a session', () => {
     },
   );
 
+  it('are extended by no more than the margin when the configuration cuts the session short', () => {
+    expect(timesFrom(0, 60, { ...clocks, session: 5 * minute })).toMatchObject({
+      endsAt: 5 * minute,
+      extendsTo: 19 * minute,
+    });
+  });
+
   it('offer no extension when the margin leaves no room', () => {
     expect(timesFrom(0, 15, { ...clocks, grantMargin: 1000 })).toMatchObject({
       expiresAt: 16 * minute,

@@ -18,7 +18,9 @@ export function timesFrom(
   const expiresAt =
     startedAt +
     (sessionMinutes + Math.ceil(clocks.grantMargin / minutes)) * minutes;
-  const latestEnd = expiresAt - cleanupTime;
+  // The grant outlasts the minutes that were asked for, which `clocks.session` may have cut short.
+  const latestEnd =
+    Math.min(expiresAt, endsAt + clocks.grantMargin) - cleanupTime;
   return {
     startedAt,
     endsAt,

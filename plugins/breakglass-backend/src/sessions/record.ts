@@ -12,7 +12,7 @@ import {
   type TerminalSize,
 } from '@tower/plugin-breakglass-common/internal';
 import { z } from 'zod';
-import type { StoredObject } from '../bucket/Bucket';
+import type { ObjectLock, StoredObject } from '../bucket/Bucket';
 
 // SQLite has no booleans, and PostgreSQL's driver gives big integers as strings.
 const flag = z.coerce.boolean();
@@ -86,11 +86,14 @@ const recordSchema = z.object({
   delay: z.string().optional(),
 
   bucket: z.string().optional(),
+  keyObject: json<StoredObject>().optional(),
+  /** Of the header, and after the seal of the recording. */
+  bucketLock: json<ObjectLock>().optional(),
   sealed: json<StoredObject>().optional(),
   manifest: json<StoredObject>().optional(),
   anchoredAt: time.optional(),
   anchorProblem: z.string().optional(),
-  indexed: z.enum(['all', 'commands', 'partial']).optional(),
+  indexed: z.enum(['all', 'commands', 'partial', 'failed']).optional(),
   quarantine: json<RecordingStatus['quarantine']>().optional(),
 });
 
@@ -110,7 +113,7 @@ export type StartedSession = SessionRecord &
 /** Null clears a column; undefined leaves it as it is. */
 export type Changes = {
   [Field in keyof SessionRecord]?: SessionRecord[Field] | null;
-} & { channelKey?: object | null };
+} & { channelKey?: string | null };
 
 /** What a report reads of a session. It may read a hundred thousand. */
 const summarySchema = recordSchema.pick({
@@ -185,8 +188,26 @@ function toColumn(value: unknown): unknown {
 
 /** For a session that ends before it has started. */
 export function cancellation(now: number, error?: Failure): Changes {
-  return { error, lapsesAt: null, endedAt: now };
+  return { error: error ?? null, lapsesAt: null, endedAt: now };
 }
+
+/** Undoes a start that gave no shell. Its error stays, for the page to show. */
+export const beforeStart: Changes = {
+  startedAt: null,
+  endsAt: null,
+  extendsTo: null,
+  expiresAt: null,
+  endedAt: null,
+  leaseUntil: null,
+  channelKey: null,
+  progress: null,
+  endReason: null,
+  podOutcome: null,
+  delay: null,
+  bucket: null,
+  keyObject: null,
+  bucketLock: null,
+};
 
 export function approverOf({ decision }: SessionRecord): string | undefined {
   return decision?.approved ? decision.by : undefined;

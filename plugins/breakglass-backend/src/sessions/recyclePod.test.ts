@@ -15,8 +15,11 @@ describe.each(eachDatabase)('on %s, a live pod', database => {
     {
       tier = 'flight',
       expiresAt = Infinity,
-      deletePod = undefined,
+      evictPod = undefined,
       hasCluster = true,
+      confirmed = true,
+      shellMayRun = true,
+      ...more
     } = {},
   ) {
     const pods = ['web-1', 'web-2'].map(name => ({
@@ -31,8 +34,8 @@ describe.each(eachDatabase)('on %s, a live pod', database => {
     const cluster = {
       hasGrant: async () => true,
       pods: async () => alive,
-      deletePod:
-        deletePod ??
+      evictPod:
+        evictPod ??
         (async ({ name }) => {
           // Long enough for the other session to look at the workload, if nothing holds it back.
           await new Promise(resolve => setTimeout(resolve, 200));
@@ -40,7 +43,8 @@ describe.each(eachDatabase)('on %s, a live pod', database => {
         }),
     };
     const ports = {
-      clock: lab.clock,
+      // Each look at the clock takes a few seconds, so that nothing waits long.
+      clock: () => (lab.time.now += 4000),
       settings: {},
       turns: new Turns(lab.db, lab.clock),
     };
@@ -53,10 +57,19 @@ describe.each(eachDatabase)('on %s, a live pod', database => {
           pod: name,
           tier,
           expiresAt,
+          activeAt: 0,
+          ...more,
         };
         return recyclePod(
           { session, ports },
-          { cluster, hasCluster, podName: { name }, pod: async () => pod },
+          {
+            cluster,
+            hasCluster,
+            podName: { name },
+            pod: async () => pod,
+            shellMayRun: async () => shellMayRun,
+          },
+          { confirmed },
         );
       }),
     );
@@ -81,6 +94,25 @@ describe.each(eachDatabase)('on %s, a live pod', database => {
     });
   });
 
+  it.each([
+    ['kept', { endReason: 'disconnected' }],
+    ['kept', { endReason: 'idle' }],
+    ['kept', { endReason: 'expired' }],
+    ['kept', { endReason: 'shell-lost', confirmed: false, shellMayRun: false }],
+    [
+      'kept',
+      { endReason: 'start-failed', confirmed: false, activeAt: undefined },
+    ],
+    ['restarted', { endReason: 'disconnected', processAccess: true }],
+    ['restarted', { endReason: 'expired', confirmed: false }],
+    ['restarted', { endReason: 'ended' }],
+    ['restarted', { endReason: 'exited' }],
+    ['restarted', { endReason: 'terminated' }],
+    ['restarted', { endReason: 'locked' }],
+  ])('is %s after %j', async (result, ending) => {
+    expect((await end(1, ending)).results).toEqual([result]);
+  });
+
   it('is kept once the grant has expired', async () => {
     expect(await end(1, { expiresAt: lab.time.now })).toMatchObject({
       outcomes: [{ message: expect.stringContaining('already expired') }],
@@ -99,7 +131,7 @@ describe.each(eachDatabase)('on %s, a live pod', database => {
 
   it('is kept if the cluster refuses, and tried again if it is down', async () => {
     const failing = status => ({
-      deletePod: () =>
+      evictPod: () =>
         Promise.reject(new ClusterError('lab', 'delete it', 'no', status)),
     });
     expect((await end(1, failing(403))).outcomes).toEqual([

@@ -1,19 +1,30 @@
-import type { PodOutcome } from '@tower/plugin-breakglass-common/internal';
+import {
+  isPassing,
+  type EndReason,
+  type PodOutcome,
+} from '@tower/plugin-breakglass-common/internal';
 import { pause, seconds } from '../clock';
 import { restartThroughArgo } from '../cluster/argocd';
 import type { Pod } from '../cluster/Cluster';
 import { ClusterError } from '../cluster/ClusterError';
+import { deleteCopy, isLastReady, whyNotReplaced } from '../cluster/recycle';
 import { reasonOf } from '../reasonOf';
-import {
-  controllerOf,
-  deleteCopy,
-  isLastReady,
-  whyNotReplaced,
-} from '../cluster/recycle';
 import type { Debuggee } from './Debuggee';
 import type { RunContext } from './Run';
 
 type Context = Pick<RunContext, 'session' | 'ports'>;
+
+/** The ends that a person brought about. After any other, they may not be done with the pod. */
+const chosenEnds: readonly EndReason[] = [
+  'ended',
+  'exited',
+  'terminated',
+  'locked',
+];
+/** How long the kubelet gets to report that a silent shell has stopped. */
+const statusPatience = 10 * seconds;
+/** How long a disruption budget gets to count a pod that Argo CD deleted. */
+const budgetLag = 2 * seconds;
 
 const kept = (message: string): PodOutcome => ({ result: 'kept', message });
 
@@ -21,6 +32,7 @@ const kept = (message: string): PodOutcome => ({ result: 'kept', message });
 export async function recyclePod(
   { session, ports }: Context,
   debuggee: Debuggee,
+  stop: { confirmed: boolean },
 ): Promise<PodOutcome> {
   const isCopy = session.mode === 'copy';
   const subject = isCopy ? 'The copy' : session.pod;
@@ -29,7 +41,7 @@ export async function recyclePod(
       `${subject} and the grant were left to the reaper, because cluster ${session.cluster} is no longer configured.`,
     );
   // A write whose answer never came may still land.
-  if (session.error?.code === 'cluster-unavailable') await pause(5 * seconds);
+  if (session.error && isPassing(session.error)) await pause(5 * seconds);
   const pod = await debuggee.pod();
   if (!pod && session.activeAt === undefined)
     return {
@@ -44,6 +56,10 @@ export async function recyclePod(
   const remedy = isCopy
     ? 'The reaper deletes it when it expires.'
     : 'Restart it to be rid of the debug container.';
+  if (!isCopy && (await mayStay({ session, ports }, debuggee, stop.confirmed)))
+    return kept(
+      `${subject} was kept, because nobody chose to end the session, and no shell is left in it. ${remedy}`,
+    );
   if (
     ports.clock() >= session.expiresAt ||
     !(await debuggee.cluster.hasGrant(debuggee.grantName))
@@ -58,10 +74,27 @@ export async function recyclePod(
       : restartIfSafe({ session, ports }, debuggee, pod));
   } catch (error) {
     // A refusal would be the same next time, and must not keep the grant alive.
-    if (error instanceof ClusterError && error.code === 'cluster-refused')
+    if (error instanceof ClusterError && !isPassing(error))
       return kept(`${error.message}. ${remedy}`);
     throw error;
   }
+}
+
+async function mayStay(
+  { session, ports: { clock } }: Context,
+  debuggee: Debuggee,
+  confirmed: boolean,
+): Promise<boolean> {
+  if (chosenEnds.includes(session.endReason ?? 'ended')) return false;
+  // No key ever reached it, and none can now.
+  if (session.activeAt === undefined) return true;
+  if (session.processAccess) return false;
+  if (confirmed) return true;
+  for (const until = clock() + statusPatience; clock() < until;) {
+    if (!(await debuggee.shellMayRun())) return true;
+    await pause(500);
+  }
+  return false;
 }
 
 async function restartIfSafe(
@@ -71,9 +104,9 @@ async function restartIfSafe(
 ): Promise<PodOutcome> {
   const unreplaced = whyNotReplaced(pod);
   if (unreplaced) return kept(unreplaced);
-  // One at a time, or two sessions that end together would each count on the other's pod.
+  // One at a time, or two sessions that end together would each count on the other's pod. A budget can span controllers.
   return ports.turns.take(
-    `restart ${session.cluster} ${controllerOf(pod)?.uid}`,
+    `restart ${session.cluster} ${session.namespace}`,
     async renew => {
       if (
         session.tier === 'flight' &&
@@ -83,10 +116,7 @@ async function restartIfSafe(
           `${session.pod} is the last ready pod, so it was not restarted. Restart it when another is ready.`,
         );
       }
-      return {
-        result: 'restarted',
-        message: await restart({ session, ports }, debuggee, pod, renew),
-      };
+      return restart({ session, ports }, debuggee, pod, renew);
     },
   );
 }
@@ -96,17 +126,39 @@ async function restart(
   { cluster, podName }: Debuggee,
   pod: Pod,
   renewTurn: () => Promise<void>,
-): Promise<string> {
+): Promise<PodOutcome> {
+  const restarted = (how: string): PodOutcome => ({
+    result: 'restarted',
+    message: `${session.pod} ${how}`,
+  });
+  async function evict(dryRun: boolean): Promise<PodOutcome | undefined> {
+    await renewTurn();
+    const objection = await cluster.evictPod(podName, session.podUid, dryRun);
+    return objection === undefined
+      ? undefined
+      : kept(
+          `${session.pod} was not restarted, because the cluster cannot spare it: ${objection}. Restart it when it can be spared.`,
+        );
+  }
+
   const { argocd } = ports.settings;
   let detour = '';
-  if (argocd) await renewTurn();
-  try {
-    if (argocd)
-      return `${session.pod} was restarted through Argo CD's Application ${await restartThroughArgo(argocd, cluster, pod)}.`;
-  } catch (error) {
-    detour = ` Argo CD was not used: ${reasonOf(error)}.`;
+  if (argocd) {
+    // Argo CD deletes, which no budget would stop.
+    const refused = await evict(true);
+    if (refused) return refused;
+    try {
+      const application = await restartThroughArgo(argocd, cluster, pod);
+      await pause(budgetLag);
+      return restarted(
+        `was restarted through Argo CD's Application ${application}.`,
+      );
+    } catch (error) {
+      detour = ` Argo CD was not used: ${reasonOf(error)}.`;
+    }
   }
-  await renewTurn();
-  await cluster.deletePod(podName, session.podUid);
-  return `${session.pod} was deleted, and its controller replaces it.${detour}`;
+  return (
+    (await evict(false)) ??
+    restarted(`was evicted, and its controller replaces it.${detour}`)
+  );
 }

@@ -5,20 +5,27 @@ import type { RunContext } from './Run';
 export async function sealSession({
   session,
   lease,
+  keys,
   ports: { recorder },
 }: RunContext): Promise<void> {
-  const { bucket } = session;
+  const { id, bucket } = session;
   if (!bucket) return;
   if (!session.sealed) {
     const stillOwned = async () => void (await lease.read());
-    const recording = await recorder.seal(session, bucket, stillOwned);
-    const manifest = await recorder.writeManifest(
-      manifestOf(await lease.read(), recording),
+    const recording = await recorder.seal(
+      session,
+      bucket,
+      await keys.session(),
+      stillOwned,
     );
     const { versionId, sha256, bytes } = recording;
     const sealed = { versionId, sha256, bytes };
+    const bucketLock = await recorder.lockOf({ id, bucket, sealed });
+    const manifest = await recorder.writeManifest(
+      manifestOf(await lease.read(), recording),
+    );
     await lease.update(
-      { sealed, manifest },
+      { sealed, manifest, bucketLock },
       {
         type: 'seal',
         details: {
@@ -30,5 +37,5 @@ export async function sealSession({
       },
     );
   }
-  await recorder.emptyJournal(session.id);
+  await recorder.emptyJournal(id);
 }

@@ -1,16 +1,12 @@
-import type { EndReason } from '@tower/plugin-breakglass-common/internal';
+import { failureOf, isPassing } from '@tower/plugin-breakglass-common/internal';
 import { pause, seconds } from '../clock';
 import type { ChannelExit } from '../cluster/channel';
+import { abandoned, type Ending } from '../cluster/diagnosis';
+import { retryPassing } from '../retry';
 import type { Relay } from '../terminal/Relay';
 import { dueEnd, dueWarnings } from './clocks';
 import { Debuggee } from './Debuggee';
 import type { RunContext } from './Run';
-
-export interface Ending {
-  reason: EndReason;
-  detail?: string;
-  exitCode?: number;
-}
 
 const tickMs = 200;
 /** A channel that is open already tells of most ends. Only the app's restart, or its need of a claim, takes a look at pods. */
@@ -22,7 +18,20 @@ const explanationMs = 6 * seconds;
 export async function serveSession(
   run: RunContext,
 ): Promise<Ending | undefined> {
-  const relay = await run.relay();
+  let relay: Relay;
+  try {
+    // After a takeover the keys come from the store. The shell waits only so long for a backend.
+    relay = await retryPassing(run.relay, {
+      clock: run.ports.clock,
+      ms: run.ports.settings.clocks.disconnect,
+      signal: run.signal,
+    });
+  } catch (error) {
+    if (run.signal.aborted) return undefined;
+    const failure = failureOf(error);
+    if (!isPassing(failure)) throw error;
+    return { reason: 'recording-failed', detail: failure.message };
+  }
   void relay.shell.keepConnecting();
   const over = new AbortController();
   const signal = AbortSignal.any([run.signal, over.signal]);
@@ -121,10 +130,7 @@ function endingOf({ reason, code }: ChannelExit): Ending | undefined {
     case 'output-cap':
       return { reason: 'output-cap' };
     case 'abandoned':
-      return {
-        reason: 'shell-lost',
-        detail: 'The portal was away for too long, so the shell ended itself.',
-      };
+      return abandoned;
     default:
       return undefined;
   }

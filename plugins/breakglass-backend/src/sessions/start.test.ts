@@ -15,13 +15,23 @@ const answering = httpStatus => () => {
   throw new ClusterError('lab', 'read the pod', 'no', httpStatus);
 };
 
+let mode;
+let grant;
+let now;
+beforeEach(() => {
+  mode = 'live';
+  grant = jest
+    .spyOn(Debuggee.prototype, 'grant')
+    .mockReset()
+    .mockResolvedValue();
+});
+
 /** Each attach takes 11 seconds to fail, and the pod is then read. The attach after the last read works. */
 async function start(...reads) {
-  jest.spyOn(Debuggee.prototype, 'grant').mockResolvedValue();
   jest.spyOn(Debuggee.prototype, 'launch').mockResolvedValue();
-  let now = 0;
+  now = 0;
   const session = newSession({
-    mode: 'live',
+    mode,
     bucket: 'b',
     startedAt: 0,
     endsAt: 900_000,
@@ -53,11 +63,29 @@ it('a start outlasts one attach that hangs, and not a second', async () => {
   await expect(start(running, running)).rejects.toThrow('The attach timed out');
 });
 
-it('a start waits out a short outage of the cluster, and not a long one or a refusal', async () => {
-  const down = answering(503);
-  expect(await start(down, down, running)).toBe('activate');
-  await expect(start(down, down, down)).rejects.toThrow('could not be asked');
+const down = () => {
+  now += 10_000;
+  answering(503)();
+};
+
+it("a copy's start gives up on a long outage of the cluster, or a refusal, and says which", async () => {
+  mode = 'copy';
+  await expect(start(down, down, down)).rejects.toMatchObject({
+    code: 'cluster-unavailable',
+  });
   await expect(start(answering(403))).rejects.toThrow(
     'refused to read the pod',
   );
+});
+
+it('a live start, which cannot be made twice, waits out a long one too', async () => {
+  expect(await start(down, down, down, down, running)).toBe('activate');
+});
+
+it('a step that fails for a passing cause is tried again, and a refused one is not', async () => {
+  grant.mockImplementationOnce(answering(undefined));
+  expect(await start()).toBe('activate');
+  grant.mockImplementationOnce(answering(403));
+  await expect(start()).rejects.toThrow('refused');
+  expect(grant).toHaveBeenCalledTimes(3);
 });

@@ -1,15 +1,22 @@
 import {
   BreakglassError,
+  failureOf,
+  isPassing,
   messageOf,
   type StartStep,
 } from '@tower/plugin-breakglass-common/internal';
 import { pause, seconds } from '../clock';
+import { retryPassing } from '../retry';
 import type { Shell } from '../terminal/Shell';
 import { Debuggee } from './Debuggee';
 import type { RunContext } from './Run';
 
 /** How long a problem may last before the start is given up. An autoscaler looks for waiting pods every 10 s. */
-const patienceMs = { stalled: 25 * seconds, running: 10 * seconds };
+const patienceMs = {
+  stalled: 25 * seconds,
+  running: 10 * seconds,
+  outage: 15 * seconds,
+};
 const diagnosisEveryMs = 500;
 
 /** Takes a session from `starting` to `active`. After a crash it runs again from the top. */
@@ -32,17 +39,24 @@ export async function startSession(run: RunContext): Promise<void> {
     await lease.update({ progress: { step: name, detail } });
   };
 
+  const persist = <T>(name: StartStep, work: () => Promise<T>) =>
+    retryPassing(work, {
+      clock: ports.clock,
+      ms: patienceMs.outage,
+      signal,
+      onFailure: ({ message }) => step(name, message),
+    });
+
   // First, so that a session that cannot be recorded never reaches the cluster.
-  if (!session.bucket)
-    await lease.update({ bucket: await ports.recorder.writeHeader(session) });
+  if (!session.bucket) await persist('recording', () => openRecording(run));
   run.onHeaderStored();
 
   await step('grant');
-  await debuggee.grant();
+  await persist('grant', () => debuggee.grant());
 
   await step('launch');
-  const { shell } = await run.relay();
-  await debuggee.launch(shell.keyFingerprint);
+  const { shell } = await persist('launch', run.relay);
+  await persist('launch', () => debuggee.launch(shell.keyFingerprint));
 
   await step('attach');
   await connect(shell, debuggee, run, detail => step('attach', detail));
@@ -60,11 +74,26 @@ export async function startSession(run: RunContext): Promise<void> {
   );
 }
 
+async function openRecording({
+  session,
+  lease,
+  keys,
+  ports,
+}: RunContext): Promise<void> {
+  const { bucket, bucketLock } = await ports.recorder.writeHeader(session);
+  if (bucketLock.status === 'none' && session.tier === 'flight')
+    throw new BreakglassError(
+      'not-configured',
+      `No Flight session can start, because bucket ${bucket} does not lock what it stores, so the recording could be deleted. An admin must give it object lock with a default retention.`,
+    );
+  await lease.update({ bucket, bucketLock, ...(await keys.create(bucket)) });
+}
+
 /** Tries the attach again and again, because it works well before the kubelet reports the container as running. */
 async function connect(
   shell: Shell,
   debuggee: Debuggee,
-  { ports: { clock }, signal }: RunContext,
+  { session, ports: { clock }, signal }: RunContext,
   report: (detail?: string) => Promise<void>,
 ): Promise<void> {
   const began = clock();
@@ -81,8 +110,17 @@ async function connect(
     }
 
     if (clock() - diagnosedAt >= diagnosisEveryMs) {
-      const { outlook, detail = messageOf(refusal) } =
-        await debuggee.whyNotStarted();
+      const diagnosis = await retryPassing(() => debuggee.whyNotStarted(), {
+        clock,
+        // A live pod takes this session's container only once, so that start goes on for as long as `report` allows.
+        ms: session.mode === 'live' ? Infinity : patienceMs.outage,
+        signal,
+        onFailure: ({ message }) => {
+          hopefulAt = clock();
+          return report(message);
+        },
+      });
+      const { outlook, detail = messageOf(refusal) } = diagnosis;
       diagnosedAt = clock();
       // A container's patience starts when it is first seen running, so one attach that hangs does not use it up.
       if (outlook === 'progressing' || (outlook === 'running' && !hasRun))
@@ -95,7 +133,9 @@ async function connect(
         (outlook !== 'progressing' &&
           diagnosedAt - hopefulAt > patienceMs[outlook])
       )
-        throw new BreakglassError('start-failed', why);
+        throw outlook === 'running' && isPassing(failureOf(refusal))
+          ? refusal
+          : new BreakglassError('start-failed', why);
       await report(why);
     }
     await pause(

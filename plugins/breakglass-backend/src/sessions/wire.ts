@@ -2,6 +2,7 @@ import type { Knex } from 'knex';
 import type { AuditLog } from '../audit/AuditLog';
 import type { Directory } from '../targets/Directory';
 import type { Targets } from '../targets/Targets';
+import { EntitlementWatch } from './entitlement';
 import { Leases } from './Leases';
 import { Locks } from './Locks';
 import type { Ports } from './ports';
@@ -36,6 +37,7 @@ export function wireSessions(ports: Ports, parts: Parts) {
     store,
     runs,
     locks,
+    entitlements: new EntitlementWatch(deps),
     requests: new Requests({ ...deps, locks }),
     sessions: new Sessions({ ...deps, locks }),
     tickets: new Tickets(db, clock, clocks.ticket),

@@ -7,12 +7,19 @@ import {
 } from '@backstage/catalog-model';
 import type { ScmIntegrationRegistry } from '@backstage/integration';
 import { messageOf } from '@tower/plugin-breakglass-common/internal';
-import { createReadStream } from 'node:fs';
-import { join } from 'node:path';
+import { open as openFile, readdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { addAbortSignal, Readable } from 'node:stream';
 import { seconds } from '../clock';
 import { noCicd, parseCicd, type Cicd } from './cicd';
 import { asFolder, sourceFolder } from './sourceFolder';
+
+/** The folder that an entity's code lies in. */
+interface Source {
+  name: string;
+  open(file: string): Promise<Readable>;
+  isReadable(): Promise<boolean>;
+}
 
 /** Fetches the cicd.yaml that lies beside an entity's source location. */
 export class CicdReader {
@@ -25,25 +32,29 @@ export class CicdReader {
     private readonly mostBytes: number,
   ) {}
 
-  async read(entity: Entity): Promise<Cicd> {
+  async read({ metadata: { annotations = {} } }: Entity): Promise<Cicd> {
     const signal = AbortSignal.timeout(10 * seconds);
     try {
-      const file = await this.open(entity, signal);
-      return file
-        ? parseCicd(await this.bounded(addAbortSignal(signal, file)))
-        : noCicd;
-    } catch (error) {
-      const { name, code } = error as NodeJS.ErrnoException;
-      return name === 'NotFoundError' || code === 'ENOENT'
+      const source = this.sourceOf(annotations, signal);
+      if (!source) return noCicd;
+      const file = await unlessMissing(source.open('cicd.yaml'));
+      if (file)
+        return parseCicd(await this.bounded(addAbortSignal(signal, file)));
+      // A wrong branch, or a repository that the token cannot see, gets the same 404 as a missing file.
+      return (await source.isReadable())
         ? noCicd
-        : { unreadable: messageOf(error) };
+        : {
+            unreadable: `nothing can be read at ${source.name}: check its branch and folder, and that the portal's token may read it`,
+          };
+    } catch (error) {
+      return { unreadable: messageOf(error) };
     }
   }
 
-  private async open(
-    { metadata: { annotations = {} } }: Entity,
+  private sourceOf(
+    annotations: Record<string, string>,
     signal: AbortSignal,
-  ): Promise<Readable | undefined> {
+  ): Source | undefined {
     const location =
       annotations[ANNOTATION_SOURCE_LOCATION] ??
       annotations[ANNOTATION_LOCATION];
@@ -53,19 +64,31 @@ export class CicdReader {
 
     if (type === 'file') {
       const base = isSource ? asFolder(target) : target;
-      return createReadStream(
-        join(base, base.endsWith('/') ? '.' : '..', 'cicd.yaml'),
-      );
+      return onDisk(join(base, base.endsWith('/') ? '.' : '..'));
     }
     if (type !== 'url') return undefined;
-    const base = isSource
-      ? sourceFolder(target, this.integrations.byUrl(target)?.type)
-      : target;
-    const response = await this.reader.readUrl(
-      this.integrations.resolveUrl({ url: './cicd.yaml', base }),
-      { signal },
-    );
-    return response.stream?.() ?? Readable.from([await response.buffer()]);
+    const host = this.integrations.byUrl(target)?.type;
+    const base = isSource ? sourceFolder(target, host) : target;
+    const beside = (name: string) =>
+      this.integrations.resolveUrl({ url: `./${name}`, base });
+    const open = async (name: string) => {
+      const response = await this.reader.readUrl(beside(name), { signal });
+      return response.stream?.() ?? Readable.from([await response.buffer()]);
+    };
+    const isReadable = async () => {
+      // A file is one cheap call. To list a folder, some hosts send the whole repository.
+      for (const name of usualFiles(annotations)) {
+        if ((await unlessMissing(open(name)))?.destroy()) return true;
+      }
+      if (!host) return Boolean((await unlessMissing(open('')))?.destroy());
+      const found = await unlessMissing(
+        this.reader.search(beside('*'), { signal }),
+      );
+      return Boolean(found?.files.length);
+    };
+    // The rest of an address may hold a token.
+    const { origin, pathname } = new URL(target);
+    return { name: origin + pathname, open, isReadable };
   }
 
   private async bounded(file: Readable): Promise<Buffer> {
@@ -78,5 +101,32 @@ export class CicdReader {
       chunks.push(chunk);
     }
     return Buffer.concat(chunks);
+  }
+}
+
+function onDisk(folder: string): Source {
+  return {
+    name: folder,
+    open: async file => (await openFile(join(folder, file))).createReadStream(),
+    isReadable: async () => Boolean(await unlessMissing(readdir(folder))),
+  };
+}
+
+function usualFiles(annotations: Record<string, string>): Set<string> {
+  const [descriptor] = (annotations[ANNOTATION_LOCATION] ?? '').split(/[?#]/);
+  return new Set([
+    ...(/\.ya?ml$/i.test(descriptor) ? [basename(descriptor)] : []),
+    'catalog-info.yaml',
+    'README.md',
+  ]);
+}
+
+async function unlessMissing<T>(read: Promise<T>): Promise<T | undefined> {
+  try {
+    return await read;
+  } catch (error) {
+    const { name, code } = error as NodeJS.ErrnoException;
+    if (name === 'NotFoundError' || code === 'ENOENT') return undefined;
+    throw error;
   }
 }

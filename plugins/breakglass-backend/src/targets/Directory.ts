@@ -10,9 +10,11 @@ import {
 import type { CatalogService } from '@backstage/plugin-catalog-node';
 import {
   BreakglassError,
+  displayName,
   messageOf,
   personOf,
 } from '@tower/plugin-breakglass-common/internal';
+import { seconds, within } from '../clock';
 import type { Settings } from '../settings';
 
 export interface Person {
@@ -64,6 +66,29 @@ export class Directory {
     return this.personOf(ref, user);
   }
 
+  /** In the order given. */
+  async people(refs: string[]): Promise<Person[]> {
+    if (refs.length === 0) return [];
+    const { items } = await this.ask(options =>
+      this.catalog.getEntitiesByRefs({ entityRefs: refs }, options),
+    );
+    return refs.map((ref, index) => this.personOf(ref, items[index]));
+  }
+
+  /** A person with these groups, whatever the catalog says. */
+  memberOf(ref: string, groupRefs: string[]): Person {
+    const refs = [ref, ...groupRefs.map(group => group.toLowerCase())];
+    const isIn = (groups: string[]) =>
+      groups.some(group => refs.includes(group));
+    return {
+      ref,
+      refs,
+      isAdmin: isIn(this.groups.adminGroups),
+      isResponder: isIn(this.groups.responderGroups),
+      isAuditor: isIn(this.groups.auditorGroups),
+    };
+  }
+
   /** Everyone with an owner's rights on an app with these owners, unless a namespace pins another. */
   async ownersAndAdmins(owners: string[]): Promise<Person[]> {
     const refs = [...owners, ...this.groups.adminGroups];
@@ -99,7 +124,7 @@ export class Directory {
     if (name) return name;
     throw new BreakglassError(
       'not-allowed',
-      `The catalog has no usable ${field} for ${ref}, so a sign-in cannot be matched to you. Have it added, in ASCII with no space or semicolon.`,
+      `The catalog has no usable ${field} for ${displayName(ref)}, so a sign-in cannot be matched to you. Have it added, in ASCII with no space or semicolon.`,
     );
   }
 
@@ -116,7 +141,10 @@ export class Directory {
       this.catalog.getEntityByRef(ref, options),
     );
     if (!entity)
-      throw new BreakglassError('not-found', `The catalog has no ${ref}.`);
+      throw new BreakglassError(
+        'not-found',
+        `The catalog has no app ${displayName(ref)}.`,
+      );
     return { ref, owners: related(entity, RELATION_OWNED_BY), entity };
   }
 
@@ -148,16 +176,7 @@ export class Directory {
   }
 
   private personOf(ref: string, user: Entity | undefined): Person {
-    const refs = [ref, ...related(user, RELATION_MEMBER_OF)];
-    const isIn = (groups: string[]) =>
-      groups.some(group => refs.includes(group));
-    return {
-      ref,
-      refs,
-      isAdmin: isIn(this.groups.adminGroups),
-      isResponder: isIn(this.groups.responderGroups),
-      isAuditor: isIn(this.groups.auditorGroups),
-    };
+    return this.memberOf(ref, related(user, RELATION_MEMBER_OF));
   }
 
   private async ask<T>(
@@ -166,9 +185,8 @@ export class Directory {
     ) => Promise<T>,
   ): Promise<T> {
     try {
-      return await call({
-        credentials: await this.auth.getOwnServiceCredentials(),
-      });
+      const credentials = await this.auth.getOwnServiceCredentials();
+      return await within(10 * seconds, call({ credentials }));
     } catch (error) {
       throw new BreakglassError(
         'portal-unavailable',

@@ -219,8 +219,54 @@ describe('the reader', () => {
     });
   });
 
+  const github = 'https://github.com/org/shop/tree/main/';
   it.each([
-    ['absent', () => Promise.reject(new NotFoundError()), 'ground', 'labelled'],
+    ['ground', 'https://git.example/shop/', ['catalog-info.yaml']],
+    ['ground', 'https://git.example/shop/', ['']],
+    ['ground', github, ['README.md']],
+    ['ground', github, ['main.go']],
+    ['flight', 'https://git.example/shop/', []],
+    ['flight', github, []],
+  ])(
+    'makes it %s when %s has no such file, and has %j',
+    async (tier, base, files) => {
+      const reader = {
+        async readUrl(url) {
+          if (!files.includes(url.slice(base.length)))
+            throw new NotFoundError();
+          return { stream: () => Readable.from([]) };
+        },
+        async search(url) {
+          if (url !== `${base}*` || files.length === 0)
+            throw new NotFoundError();
+          return { files };
+        },
+      };
+      const annotations = { 'backstage.io/source-location': `url:${base}` };
+      const cicd = await new CicdReader(reader, integrations, 100).read({
+        metadata: { annotations },
+      });
+      expect(decide(cicd, 'prod')).toMatchObject({
+        tier,
+        tierReason: expect.stringContaining(
+          tier === 'ground' ? 'labelled' : `nothing can be read at ${base}`,
+        ),
+      });
+    },
+  );
+
+  it.each([
+    ['ground', __dirname],
+    ['flight', `${__dirname}/no-such-folder`],
+  ])(
+    'makes it %s when a folder on disk has no such file',
+    async (tier, folder) => {
+      const annotations = { 'backstage.io/source-location': `file:${folder}` };
+      expect(await fetchBeside(annotations)).toMatchObject({ tier });
+    },
+  );
+
+  it.each([
     [
       'refused',
       () => Promise.reject(new Error('401 Unauthorized')),

@@ -1,4 +1,7 @@
-import { BreakglassError } from '@tower/plugin-breakglass-common/internal';
+import {
+  BreakglassError,
+  displayName,
+} from '@tower/plugin-breakglass-common/internal';
 import type { Person } from './Directory';
 
 export interface Ownership {
@@ -27,8 +30,8 @@ export function whyNotRequester(
 ): BreakglassError | undefined {
   if (person.isResponder || owns(person, app)) return undefined;
   const message = owns(person, { ...app, pinnedOwner: undefined })
-    ? `This namespace pins its owner to ${app.pinnedOwner}, and you are not a member.`
-    : `Only an owner of ${app.ref} (${app.owners.join(', ') || 'it has none'}), a responder or an admin can debug it.`;
+    ? `This namespace pins its owner to ${displayName(app.pinnedOwner ?? '')}, and you are not a member.`
+    : `Only an owner of ${displayName(app.ref)} (${app.owners.map(displayName).join(', ') || 'it has none'}), a responder or an admin can debug it.`;
   return new BreakglassError('not-allowed', message);
 }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { entityRefSchema, textSchema } from '../request';
+import { entityRefSchema, requiredNote, textSchema } from '../request';
 import { pageQuerySchema } from '../session';
 import type { ChainedEvent } from './chain';
 
@@ -30,11 +30,11 @@ export interface Commands {
 
 /** The body of `POST /sessions/:id/quarantine`. */
 export const quarantineSchema = z.strictObject({
-  reason: textSchema.trim().min(1, 'must say why').max(2000),
+  reason: requiredNote('must say why'),
 });
 export type Quarantine = z.infer<typeof quarantineSchema>;
 
-/** The query of `GET /search`. A line matches if it holds each of the words of `q`, in any case. */
+/** The body of `POST /search`. A line matches if it holds each of the words of `q`, in any case. */
 export const searchQuerySchema = z.strictObject({
   q: textSchema
     .trim()
@@ -66,7 +66,16 @@ export interface SearchPage {
 export const auditQuerySchema = z.strictObject({
   type: textSchema.max(50).optional(),
   actor: entityRefSchema.optional(),
-  sessionId: z.uuid().optional(),
+  /** Or its start, as a table shows it. */
+  sessionId: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .regex(
+      /^[0-9a-f]{8}[0-9a-f-]{0,28}$/,
+      "must be a session's id, or at least its first 8 characters",
+    )
+    .optional(),
   ...pageQuerySchema.shape,
 });
 export type AuditQuery = z.infer<typeof auditQuerySchema>;

@@ -3,6 +3,10 @@
 export const recordingFile = 'recording.cast';
 export const manifestFile = 'manifest.json';
 
+/** These two are stored before a session starts. They are only in the bucket, and nothing signs them. */
+export const headerFile = 'header.json';
+export const keyFile = 'journal.key';
+
 /** The Sigstore bundle that lies beside a signed file. */
 export const bundleFile = (file: string) => `${file}.sigstore.json`;
 

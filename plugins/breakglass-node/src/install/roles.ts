@@ -99,7 +99,8 @@ export function rolesOf(installation: Installation): Role[] {
     {
       name: 'debug-live',
       rules: [
-        may(['get', 'list', 'patch', 'delete'], ['pods']),
+        may(['get', 'list', 'patch'], ['pods']),
+        may(['create'], ['pods/eviction']),
         may(['get', 'patch', 'update'], ['pods/ephemeralcontainers']),
         attach,
       ],

@@ -13,6 +13,13 @@ export function podChangeProbes({ namespace, portal: as }: Stage): Probe[] {
     });
   const remove = (pod: string) =>
     dryRun({ method: 'DELETE', path: podsPath(namespace, pod), as });
+  const evict = (name: string) =>
+    dryRun({
+      method: 'POST',
+      path: podsPath(namespace, name, 'eviction'),
+      body: { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name } },
+      as,
+    });
   const declared = { [annotations.processAccess]: probedSession };
   const besides = 'may change nothing in a pod but';
   const patches: [what: string, message: string, body: object][] = [
@@ -60,12 +67,19 @@ export function podChangeProbes({ namespace, portal: as }: Stage): Probe[] {
       refused: patch(body),
       admitted: patch(processAccessPatch(probedSession)),
     })),
-    ...[staged.copy, staged.debuggedPod].map(pod => ({
+    ...[staged.plainPod, staged.debuggedPod].map(pod => ({
       policy: 'pod-delete',
-      what: `the deletion of an app's pod, unlike ${pod}`,
+      what: `the deletion of an app's pod, ${pod}`,
       message: 'may delete only a copy',
-      refused: remove(staged.plainPod),
-      admitted: remove(pod),
+      refused: remove(pod),
+      admitted: remove(staged.copy),
+    })),
+    ...[staged.plainPod, staged.annotatedPod].map(pod => ({
+      policy: 'pod-evict',
+      what: `the eviction of a pod with no debug container, ${pod}`,
+      message: 'may evict only a pod that carries a debug container',
+      refused: evict(pod),
+      admitted: evict(staged.debuggedPod),
     })),
   ];
 }

@@ -214,6 +214,7 @@ export class Stage {
         ['create', 'patch', 'delete'],
         ['pods', 'pods/exec', 'pods/attach', 'pods/ephemeralcontainers'],
       ),
+      may(['create'], ['pods/eviction']),
       may(['patch'], ['rolebindings'], rbac),
       may(['create'], ['roles'], rbac),
       may([...acts], [statementApi.resource], statementApi.group),

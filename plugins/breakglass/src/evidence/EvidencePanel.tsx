@@ -23,6 +23,7 @@ const coverage: Record<NonNullable<RecordingStatus['indexed']>, string> = {
   all: 'Its commands and its output.',
   commands: 'Its commands only.',
   partial: 'Its commands, and only the first part of its output.',
+  failed: 'Not in full: it could not be read as text. It can still be played.',
 };
 
 /** The portal's own word on a sealed recording, and its files. Only the player checks anything. */

@@ -40,6 +40,8 @@ function sentences(
     quarantine: `${who} quarantined the recording.`,
     finish: 'The cleanup was done.',
     fail: 'The failed start was cleaned up.',
+    view: `${who} looked at the report.`,
+    reopen: 'The start failed for a passing cause, so it could be tried again.',
     play: `${who} opened the recording.`,
     refusal: `${who} tried to ${details.deed === 'attest' ? 'sign in for' : String(details.deed)} it, and was refused.`,
     review: `${who} ${details.verdict === 'ok' ? 'signed off' : 'raised a concern'}${details.unplayed ? ', without having played the recording' : ''}.`,

@@ -20,6 +20,7 @@ export const forbiddenAtRest: Right[] = [
   ...rights('get', 'pods/log'),
   ...rights('get create', 'pods/exec pods/attach pods/portforward nodes/proxy'),
   ...rights('create delete', 'pods'),
+  ...rights('create', 'pods/eviction'),
   ...rights('patch update', 'pods pods/ephemeralcontainers namespaces'),
   ...rights('create', 'serviceaccounts/token'),
   ...rights('impersonate', 'users groups serviceaccounts'),

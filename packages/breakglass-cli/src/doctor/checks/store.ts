@@ -152,7 +152,7 @@ async function judgeWriting({ s3, name, limit }: Bucket): Promise<Finding> {
       );
     return fail(
       `The store refuses a write to ${name} (${code}), so no session can start.`,
-      'Check the region and the key, which needs s3:PutObject, s3:GetObject and s3:GetObjectVersion on the bucket.',
+      'Check the region and the key, which needs s3:PutObject, s3:GetObject, s3:GetObjectVersion and s3:GetObjectRetention on the bucket.',
     );
   }
 }

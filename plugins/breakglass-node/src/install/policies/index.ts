@@ -3,7 +3,11 @@ import { attestationDeletePolicy, attestationPolicy } from './attestation';
 import { copyPodPolicy } from './copyPod';
 import { debugContainerPolicy } from './debugContainer';
 import { noExecPolicy, noExecPortalPolicy, type NoExecOptions } from './noExec';
-import { podAnnotatePolicy, podDeletePolicy } from './podChanges';
+import {
+  podAnnotatePolicy,
+  podDeletePolicy,
+  podEvictPolicy,
+} from './podChanges';
 import type { Policy } from './policy';
 import { reaperPolicy } from './reaper';
 import { rolebindingPolicy } from './rolebinding';
@@ -20,6 +24,7 @@ export function policiesOf(
     copyPodPolicy(installation),
     podAnnotatePolicy(installation),
     podDeletePolicy(installation),
+    podEvictPolicy(installation),
     noExecPolicy(installation, noExec),
     noExecPortalPolicy(installation),
     reaperPolicy(),

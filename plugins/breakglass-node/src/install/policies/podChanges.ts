@@ -45,9 +45,25 @@ export function podDeletePolicy({ identity }: Installation): Policy {
     requests: [requestsTo(['pods'], ['DELETE'])],
     rules: [
       {
+        message: 'break-glass may delete only a copy',
+        expression: isCopy('oldObject'),
+      },
+    ],
+  };
+}
+
+/** An Eviction holds only its pod's name, so the rule is tried against each pod of the namespace, as a parameter. */
+export function podEvictPolicy({ identity }: Installation): Policy {
+  return {
+    name: 'pod-evict',
+    caller: calledBy(identity),
+    requests: [requestsTo(['pods/eviction'], ['CREATE'])],
+    forEach: { apiVersion: 'v1', kind: 'Pod' },
+    rules: [
+      {
         message:
-          'break-glass may delete only a copy, or a pod that carries a debug container',
-        expression: `(${isCopy('oldObject')}) ||\noldObject.spec.?ephemeralContainers.orValue([]).exists(c, ${isDebugName('c.name')})`,
+          'break-glass may evict only a pod that carries a debug container',
+        expression: `params.metadata.name != request.name ||\nparams.spec.?ephemeralContainers.orValue([]).exists(c, ${isDebugName('c.name')})`,
       },
     ],
   };

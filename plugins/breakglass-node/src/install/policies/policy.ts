@@ -2,6 +2,7 @@ import type {
   V1LabelSelector,
   V1MatchCondition,
   V1NamedRuleWithOperations,
+  V1ParamKind,
   V1ValidatingAdmissionPolicy,
   V1ValidatingAdmissionPolicyBinding,
 } from '@kubernetes/client-node';
@@ -19,6 +20,8 @@ export interface Policy {
   caller: V1MatchCondition;
   requests: V1NamedRuleWithOperations[];
   namespaces?: V1LabelSelector;
+  /** The rules must hold with each object of this kind in the request's namespace as `params`. */
+  forEach?: V1ParamKind;
   variables?: Record<string, string>;
   rules: Rule[];
   warnOnly?: boolean;
@@ -58,6 +61,7 @@ export function renderPolicy(
       metadata,
       spec: {
         failurePolicy: 'Fail',
+        ...(policy.forEach && { paramKind: policy.forEach }),
         matchConstraints: {
           resourceRules: policy.requests,
           ...(policy.namespaces && { namespaceSelector: policy.namespaces }),
@@ -76,6 +80,10 @@ export function renderPolicy(
       metadata,
       spec: {
         policyName: metadata.name,
+        // Parameters are sought before the caller is looked at, so `Deny` would refuse other callers too.
+        ...(policy.forEach && {
+          paramRef: { selector: {}, parameterNotFoundAction: 'Allow' },
+        }),
         validationActions: policy.warnOnly ? ['Warn', 'Audit'] : ['Deny'],
       },
     },

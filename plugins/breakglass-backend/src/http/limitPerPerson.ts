@@ -4,18 +4,22 @@ import { rateLimit } from 'express-rate-limit';
 import { minutes } from '../clock';
 import type { Api } from './api';
 
-export function limitRequests({ access, settings }: Api): RequestHandler {
-  const limit = settings.limits.requestsPerMinute;
+/** Each backend counts for itself. */
+export function limitPerPerson(
+  { callers }: Api,
+  limit: number,
+  what: string,
+): RequestHandler {
   return rateLimit({
     windowMs: 1 * minutes,
     limit,
     keyGenerator: async request =>
-      (await access.credentials(request)).principal.userEntityRef,
+      (await callers.credentials(request)).principal.userEntityRef,
     handler: (_request, _response, next) =>
       next(
         new BreakglassError(
           'rate-limited',
-          `One person can make ${limit} session requests a minute. Wait, then try again.`,
+          `One person can make ${limit} ${what} a minute. Wait, then try again.`,
         ),
       ),
   });
