@@ -9,20 +9,24 @@ import type { PageConfig } from './config';
 /** The portal closes the popup once it has the token. */
 const patienceMs = 3000;
 
+/** The session's page, or the list of sessions, in the configured portal. */
+export function portalPage({ portalUrl }: PageConfig, asked?: Asked): URL {
+  const path = asked ? `/sessions/${asked.statement.terms.session}` : '';
+  return new URL(`${portalUrl.replace(/\/+$/, '')}/breakglass${path}`);
+}
+
 /** Gives the token to the configured portal, whoever opened this window. */
 export function handOver(
-  { portalUrl }: PageConfig,
-  { statement, popup }: Asked,
+  config: PageConfig,
+  asked: Asked,
   token: string,
 ): void {
-  const session = new URL(
-    `${portalUrl.replace(/\/+$/, '')}/breakglass/sessions/${statement.terms.session}`,
-  );
+  const session = portalPage(config, asked);
   session.hash = `${proofParameter}=${token}`;
   const redirect = () => window.location.replace(session);
 
   // A provider's Cross-Origin-Opener-Policy cuts a popup off from its opener.
-  if (!popup || !window.opener) {
+  if (!asked.popup || !window.opener) {
     redirect();
     return;
   }

@@ -4,7 +4,7 @@ import * as oauth from 'oauth4webapi';
 import type { Asked } from './asked';
 import type { PageConfig } from './config';
 
-interface Pending {
+export interface Pending {
   asked: Asked;
   state: string;
   verifier: string;
@@ -46,18 +46,23 @@ export async function beginSignIn(config: PageConfig, asked: Asked) {
   window.location.assign(url);
 }
 
-/** Redeems a code only for a sign-in that a click on this page began. Anyone can send a browser here with another. */
-export async function finishSignIn(
-  config: PageConfig,
-  address: URL,
-): Promise<{ asked: Asked; token: string }> {
+/** The sign-in that a click on this page began. Anyone can send a browser here with the code of another. */
+export function takePending(): Pending {
   const stored = sessionStorage.getItem(storageKey);
   sessionStorage.removeItem(storageKey);
   if (!stored)
     throw new Error(
       "This sign-in did not begin on this page, so it was discarded. Start from the session's page in the portal.",
     );
-  const { asked, state, verifier }: Pending = JSON.parse(stored);
+  return JSON.parse(stored);
+}
+
+/** Redeems the code in the address for an ID token. */
+export async function finishSignIn(
+  config: PageConfig,
+  { asked, state, verifier }: Pending,
+  address: URL,
+): Promise<string> {
   const server = await discover(config);
   const client = { client_id: config.clientId };
 
@@ -80,7 +85,7 @@ export async function finishSignIn(
     response,
     { expectedNonce: writeStatement(asked.statement), requireIdToken: true },
   );
-  return { asked, token: token! };
+  return token!;
 }
 
 /** In the provider's words, where it gave any. */

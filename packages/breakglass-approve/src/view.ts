@@ -38,10 +38,42 @@ function show(title: string, kind: string, ...content: HTMLElement[]): void {
   main.replaceChildren(element('h1', title), ...content);
 }
 
-export function showNotice(title: string, text: string): void {
+export function showNotice(
+  title: string,
+  text: string,
+  ...more: HTMLElement[]
+): void {
   const notice = element('p', text);
   notice.role = 'alert';
-  show(title, '', notice);
+  show(title, '', notice, ...more);
+}
+
+interface WaysOn {
+  retry?(): void;
+  back?: URL;
+  /** The portal is still open behind this window. */
+  closes: boolean;
+}
+
+export function showFailure(
+  why: string,
+  { retry, back, closes }: WaysOn,
+): void {
+  const ways: HTMLElement[] = [];
+  if (retry)
+    ways.push(
+      Object.assign(element('button', 'Try again'), { onclick: retry }),
+    );
+  if (back)
+    ways.push(
+      Object.assign(element('a', 'Back to the portal', 'back'), {
+        href: back.href,
+        onclick: () => {
+          if (closes) window.close();
+        },
+      }),
+    );
+  showNotice('Nothing was signed', why, ...ways);
 }
 
 /** The portal opened this window, so it can swap the terms, or uncover the button, just under a click. */
@@ -85,7 +117,8 @@ export function showTerms(
     ...row('Session', terms.session, 'quiet'),
   );
   const confirm = element('button', button);
-  confirm.addEventListener('click', onConfirm);
+  // The second click of a double click would begin a second sign-in.
+  confirm.addEventListener('click', ({ detail }) => detail < 2 && onConfirm());
   delayClicks(confirm);
   show(
     title,

@@ -23,8 +23,31 @@ export interface TargetPod {
   restarts: number;
   lastExit?: { container: string; reason: string; code: number; at?: string };
   createdAt?: string;
-  /** The default container comes first. */
-  containers: { name: string; image: string; running: boolean }[];
+  /** What made the pod, as people name it: the Deployment, not its ReplicaSet. */
+  workload?: { kind: string; name: string };
+  /** The default container comes first, and a mesh's proxy last. */
+  containers: TargetContainer[];
+}
+
+export interface TargetContainer {
+  name: string;
+  image: string;
+  running: boolean;
+  /** A service mesh added it. */
+  proxy?: boolean;
+}
+
+/** The container that a request means if it names none. */
+export function defaultContainer(
+  { containers, lastExit }: TargetPod,
+  { forCrash }: { forCrash: boolean },
+): TargetContainer | undefined {
+  const own = containers.filter(({ proxy }) => !proxy);
+  const stopped = own.filter(({ running }) => !running);
+  const suspects = stopped.length > 0 ? stopped : own;
+  const crashing =
+    suspects.find(({ name }) => name === lastExit?.container) ?? stopped[0];
+  return (forCrash ? crashing : undefined) ?? containers[0];
 }
 
 export interface EgressProfile {

@@ -7,6 +7,8 @@ export interface TermDescription {
   /** True where the choice opens more than the default does. */
   opens: boolean;
   text: string;
+  /** How to get more. It is for the requester alone. */
+  hint?: string;
 }
 
 export function describeTerms(terms: Terms): TermDescription[] {
@@ -21,47 +23,65 @@ export function describeTerms(terms: Terms): TermDescription[] {
       opens: terms.volumeAccess,
       text: terms.volumeAccess
         ? "The app's volumes are under /mnt/app, read-only, with every key of its mounted Secrets."
-        : "The app's volumes are not mounted. Ask for volume access to read them.",
+        : "The app's volumes are not mounted.",
+      hint: terms.volumeAccess
+        ? undefined
+        : 'Ask for volume access to read them.',
     },
     {
       topic: 'Processes',
       opens: terms.processAccess,
       text: terms.processAccess
         ? "The shell sees the app's processes. It can signal them, read their environment, files and any service account token, and through /proc change the app's files and memory, and so act as the app, with its network."
-        : "The app's processes are hidden. Ask for process access to see them.",
+        : "The app's processes are hidden.",
+      hint: terms.processAccess
+        ? undefined
+        : 'Ask for process access to see them.',
     },
     {
       topic: 'Network',
       opens: terms.network !== 'none',
-      text: describeNetwork(terms),
+      ...describeNetwork(terms),
     },
   ];
 }
 
-function describePod({ mode, hold, restart }: Terms): string {
+function describePod({ mode, hold, restart, processAccess }: Terms): string {
   if (mode === 'live') {
-    return restart
-      ? 'The running pod, which is replaced afterwards.'
-      : 'The running pod, which keeps the stopped debug container afterwards.';
+    if (!restart)
+      return 'The running pod, which keeps the stopped debug container afterwards.';
+    const replaced =
+      'The running pod, which is evicted and replaced afterwards, unless a disruption budget forbids that or it is otherwise unsafe.';
+    return processAccess
+      ? replaced
+      : `${replaced} It is also kept if the session times out or loses its browser, once the shell has stopped.`;
   }
   return hold
     ? 'A copy that no Service selects, with the app held asleep. It is deleted afterwards.'
     : 'A copy that no Service selects, in which the app runs with its real credentials. The app can reach whatever a pod can, unless the cluster enforces a network policy on copies. It is deleted afterwards.';
 }
 
-function describeNetwork({ mode, network }: Terms): string {
+function describeNetwork({
+  mode,
+  network,
+}: Terms): Pick<TermDescription, 'text' | 'hint'> {
   if (network === 'none') {
     const more =
       mode === 'live'
         ? "the pod's network"
         : 'an egress profile, or a live session with its network,';
-    return `The shell has none. Ask for ${more} to use curl, dig, psql or redis-cli.`;
+    return {
+      text: 'The shell has none.',
+      hint: `Ask for ${more} to use curl, dig, psql or redis-cli.`,
+    };
   }
   const reach =
     network === 'pod'
       ? 'Whatever the pod can reach.'
       : `The ${network} egress profile, if the cluster enforces network policies; otherwise whatever a pod can reach.`;
-  return `${reach} Read-only is about files: with a password, psql can write.`;
+  return {
+    text: `${reach} Read-only is about files: with a password, psql can write.`,
+  };
 }
 
 export const endReasonText: Record<EndReason, string> = {

@@ -4,7 +4,7 @@ import {
   BreakglassError,
   termsOf,
 } from '@tower/plugin-breakglass-common/internal';
-import { base, find, open, targets } from './__testUtils__/pages';
+import { base, find, findButton, open, targets } from './__testUtils__/pages';
 
 it("counts down by the server's clock, however wrong the browser's is", async () => {
   open('/sessions/abc', {
@@ -73,6 +73,7 @@ describe('a sealed recording', () => {
   const recording = {
     sha256: 'a'.repeat(64),
     retainedUntil: '2021-01-15T12:00:00Z',
+    lock: 'confirmed',
     anchored: false,
     whyNotAnchored: 'No anchor key is set.',
   };
@@ -80,7 +81,7 @@ describe('a sealed recording', () => {
   it('says why it is not anchored, and until when it is kept', async () => {
     open('/sessions/abc', { recording, actions: ['play'] });
     expect(await find(/No anchor key is set/)).toBeVisible();
-    expect(screen.getByText('Kept until').nextSibling).toHaveTextContent(
+    expect(screen.getByText('Retained until').nextSibling).toHaveTextContent(
       '2021',
     );
     expect(screen.getByText('Play the recording')).toBeVisible();
@@ -289,6 +290,7 @@ describe('breaking the glass', () => {
       ...base,
       requester: 'user:default/guest',
       state: 'requested',
+      actions: ['cancel'],
     };
     open(
       '/sessions/abc',
@@ -304,7 +306,9 @@ describe('breaking the glass', () => {
     );
     await userEvent.click(await find('Break the glass'));
     expect(await find(/and so does the alert webhook/)).toBeVisible();
-    await userEvent.click(await find('Alert everyone and start'));
+    const yes = await findButton('Alert everyone and start');
+    await waitFor(() => expect(yes).toBeEnabled());
+    await userEvent.click(yes);
     expect(await find('web-1 is gone.')).toBeVisible();
   });
 

@@ -1,8 +1,12 @@
-import { Container, PluginHeader } from '@backstage/ui';
+import { Container, Flex, PluginHeader } from '@backstage/ui';
 import { RiTerminalBoxLine } from '@remixicon/react';
 import { Route, Routes, useParams } from 'react-router-dom';
+import { LockOut, useLockOnMe } from './api/lockOut';
 import { AuditPage } from './audit/AuditPage';
+import { Panel } from './display/layout';
 import { Notice } from './display/Notice';
+import { LockedOutNotice } from './locks/LockedOutNotice';
+import { MySessions } from './overview/MySessions';
 import { OverviewPage } from './overview/OverviewPage';
 import { Sections } from './overview/Sections';
 import { RecordingView } from './player/RecordingView';
@@ -13,18 +17,34 @@ import { SessionFrame } from './sessionPage/SessionFrame';
 import { SessionView } from './sessionPage/SessionView';
 
 export function Router() {
+  const lock = useLockOnMe();
   return (
     <Container data-testid="breakglass">
-      <Routes>
-        <Route element={<Sections />}>
-          <Route index element={<OverviewPage />} />
-          <Route path="search" element={<SearchPage />} />
-          <Route path="report" element={<ReportPage />} />
-          <Route path="audit" element={<AuditPage />} />
-        </Route>
-        <Route path="sessions/:id/*" element={<SessionRoutes />} />
-        <Route path="*" element={<NoSuchPage />} />
-      </Routes>
+      <LockOut.Provider value={lock}>
+        <Flex direction="column" gap="4">
+          {lock && <LockedOutNotice lock={lock} />}
+          <Routes>
+            <Route
+              element={
+                lock ? (
+                  <Panel title="Your sessions">
+                    <MySessions />
+                  </Panel>
+                ) : (
+                  <Sections />
+                )
+              }
+            >
+              <Route index element={<OverviewPage />} />
+              <Route path="search" element={<SearchPage />} />
+              <Route path="report" element={<ReportPage />} />
+              <Route path="audit" element={<AuditPage />} />
+            </Route>
+            <Route path="sessions/:id/*" element={<SessionRoutes />} />
+            <Route path="*" element={<NoSuchPage />} />
+          </Routes>
+        </Flex>
+      </LockOut.Provider>
     </Container>
   );
 }

@@ -25,7 +25,13 @@ const lock = {
   lockedBy: me,
   lockedAt: base.now,
 };
-const waiting = { ...base, requester: me, pod: 'web-2', state: 'requested' };
+const waiting = {
+  ...base,
+  requester: me,
+  pod: 'web-2',
+  state: 'requested',
+  actions: ['cancel'],
+};
 const asAdmin = {
   sessions: async () => ({ items: [] }),
   locks: async () => [lock],
@@ -92,7 +98,7 @@ it.each([
   ['approve', 'Approve', { state: 'requested', actions: ['approve', 'deny'] }],
   ['deny', 'Deny', { state: 'requested', actions: ['approve', 'deny'] }],
   ['start', 'Start session', { state: 'approved', actions: ['start'] }],
-  ['cancel', 'Cancel request', { ...waiting, actions: ['cancel'] }],
+  ['cancel', 'Cancel request', waiting],
   ['archive', 'Manifest', { recording: { sha256: 'a' } }],
 ])(
   'a double click calls %s once, and its failure appears beside the button',
@@ -112,16 +118,17 @@ it.each([
 );
 
 it('a lock that another admin has just lifted is not said to be in force', async () => {
-  const answers = [[lock]];
+  let locks = [lock];
   open(
     '',
     {},
     {
-      locks: async () => answers.shift() ?? [],
+      locks: async () => locks,
       unlock: refusal('not-found', 'There is no such lock.'),
     },
   );
   await userEvent.click(await find('Lift'));
+  locks = [];
   await userEvent.click(await find('Lift the lock'));
   await find(/Nothing is locked/);
   expect(screen.queryByText('The lock was not lifted')).toBeNull();

@@ -1,6 +1,10 @@
 import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
 import type { TargetPod } from '@tower/plugin-breakglass-common/internal';
 
+/** The names under which meshes add their containers. Linkerd puts its own first. */
+const meshProxy =
+  /^(linkerd-proxy|istio-proxy|envoy(-sidecar)?|consul-dataplane|kuma-sidecar|nginx-mesh-sidecar|queue-proxy|daprd)$/;
+
 export function containerStatus(
   pod: V1Pod,
   name: string,
@@ -46,16 +50,39 @@ export function summarize(pod: V1Pod): TargetPod {
     restarts: statuses.reduce((sum, { restartCount }) => sum + restartCount, 0),
     lastExit: lastExit(pod),
     createdAt: pod.metadata?.creationTimestamp?.toISOString(),
+    workload: workloadOf(pod),
     containers: (pod.spec?.containers ?? [])
       .map(({ name, image = '' }) => ({
         name,
         image,
         running: Boolean(containerStatus(pod, name)?.state?.running),
+        proxy: meshProxy.test(name) || undefined,
       }))
       .sort(
-        (a, b) => Number(b.name === preferred) - Number(a.name === preferred),
+        (a, b) =>
+          Number(a.proxy ?? false) - Number(b.proxy ?? false) ||
+          Number(b.name === preferred) - Number(a.name === preferred),
       ),
   };
+}
+
+/** From the pod alone, as the portal may not read its owners. */
+function workloadOf({ metadata }: V1Pod): TargetPod['workload'] {
+  const owner = metadata?.ownerReferences?.find(({ controller }) => controller);
+  if (!owner) return undefined;
+  const { kind, name } = owner;
+  const labels = metadata?.labels ?? {};
+  const generations = [
+    ['ReplicaSet', 'Deployment', labels['pod-template-hash']],
+    ['ReplicaSet', 'Rollout', labels['rollouts-pod-template-hash']],
+    // A CronJob names each Job after its scheduled minute.
+    ['Job', 'CronJob', /-(\d{8})$/.exec(name)?.[1]],
+  ] as const;
+  for (const [child, parent, suffix] of generations) {
+    if (kind === child && suffix && name.endsWith(`-${suffix}`))
+      return { kind: parent, name: name.slice(0, -suffix.length - 1) };
+  }
+  return { kind, name };
 }
 
 function statusWord(pod: V1Pod): string {

@@ -1,5 +1,7 @@
 import {
   BreakglassError,
+  defaultContainer,
+  displayName,
   failureOf,
   messageOf,
   termsOf,
@@ -106,7 +108,7 @@ export class Targets {
     if (!claim)
       throw new BreakglassError(
         'not-a-target',
-        `Namespace ${request.namespace} does not belong to ${app.ref}.`,
+        `Namespace ${request.namespace} does not belong to ${displayName(app.ref)}.`,
       );
     const ownership = { ...app, pinnedOwner: claim.pinnedOwner };
     assertRequester(person, ownership);
@@ -118,13 +120,18 @@ export class Targets {
     if (!claim.includes(pod))
       throw new BreakglassError(
         'not-a-target',
-        `Pod ${request.pod} is not one of ${app.ref}'s.`,
+        `Pod ${request.pod} is not one of ${displayName(app.ref)}'s.`,
       );
 
-    const { containers } = summarize(pod);
-    const container = containers.find(
-      ({ name }) => name === (request.container ?? name),
-    );
+    const terms = termsOf(request);
+    const summary = summarize(pod);
+    const { containers } = summary;
+    // A held copy with the app's processes is how one finds out why it crashes.
+    const container = request.container
+      ? containers.find(({ name }) => name === request.container)
+      : defaultContainer(summary, {
+          forCrash: terms.hold && terms.processAccess,
+        });
     if (!container) {
       const names = containers.map(({ name }) => name).join(', ');
       throw new BreakglassError(
@@ -134,7 +141,7 @@ export class Targets {
     }
 
     const tier = this.tier(cluster, namespace, cicd);
-    const plan = planSession(pod, container.name, termsOf(request));
+    const plan = planSession(pod, container.name, terms);
     const refusal =
       plan.refusal ??
       (await whyNoEgress(cluster, request.namespace, plan.terms));

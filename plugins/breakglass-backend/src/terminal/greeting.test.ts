@@ -20,6 +20,8 @@ it.each([40, 80, 117])(
     );
     expect(text.split('\r\n').filter(line => line.length >= cols)).toEqual([]);
     for (const term of describeTerms(terms))
-      expect(text.replace(/\s+/g, ' ')).toContain(term.text);
+      expect(text.replace(/\s+/g, ' ')).toContain(
+        [term.text, term.hint].join(' ').trim(),
+      );
   },
 );

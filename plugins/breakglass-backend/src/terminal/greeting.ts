@@ -22,8 +22,8 @@ export function greeting(session: Greeted): string {
   const lines = [
     ...wrap(intro, width).map(line => line.replace('Recorded session', red)),
     '',
-    ...describeTerms(session).flatMap(({ topic, text }) =>
-      wrap(text, width - topicWidth).map(
+    ...describeTerms(session).flatMap(({ topic, text, hint = '' }) =>
+      wrap(`${text} ${hint}`, width - topicWidth).map(
         (line, index) =>
           (index === 0
             ? bold(topic.padEnd(topicWidth))

@@ -1,5 +1,8 @@
 import { renderInTestApp } from '@backstage/frontend-test-utils';
-import { entityRouteRef } from '@backstage/plugin-catalog-react';
+import {
+  EntityProvider,
+  entityRouteRef,
+} from '@backstage/plugin-catalog-react';
 import { screen } from '@testing-library/react';
 import {
   BreakglassError,
@@ -7,6 +10,7 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import { Route, Routes } from 'react-router-dom';
 import { breakglassApiRef } from '../api/BreakglassApi';
+import { DebugTab } from '../request/DebugTab';
 import { Router } from '../Router';
 import { rootRouteRef } from '../routes';
 
@@ -16,6 +20,7 @@ jest.mock('../terminal/mountTerminal', () => ({
 }));
 jest.mock('@xterm/xterm', () => ({}));
 jest.setTimeout(60_000);
+afterEach(() => sessionStorage.clear());
 
 const place = {
   cluster: 'lab',
@@ -47,6 +52,7 @@ export const targets = {
       pods: [
         {
           name: 'web-2',
+          workload: { kind: 'StatefulSet', name: 'web' },
           status: 'Running',
           ready: true,
           restarts: 0,
@@ -59,7 +65,7 @@ export const targets = {
   labelCommand: 'kubectl label namespace NAME hangar.io/app=shop',
 };
 
-export function open(path, session, calls = {}) {
+function render(page, address, session, calls) {
   const api = {
     session: async () => ({ ...base, ...session }),
     sessions: async () => ({ items: [] }),
@@ -70,18 +76,34 @@ export function open(path, session, calls = {}) {
     preview: async request => ({ terms: termsOf(request), notices: [] }),
     ...calls,
   };
-  renderInTestApp(
+  renderInTestApp(page, {
+    apis: [[breakglassApiRef, api]],
+    mountedRoutes: {
+      '/mounted': rootRouteRef,
+      '/catalog/:namespace/:kind/:name': entityRouteRef,
+    },
+    initialRouteEntries: [address],
+  });
+}
+
+export function open(path, session, calls = {}) {
+  const routes = (
     <Routes>
       <Route path="/:mount/*" element={<Router />} />
-    </Routes>,
-    {
-      apis: [[breakglassApiRef, api]],
-      mountedRoutes: {
-        '/mounted': rootRouteRef,
-        '/catalog/:namespace/:kind/:name': entityRouteRef,
-      },
-      initialRouteEntries: [`/breakglass${path}`],
-    },
+    </Routes>
+  );
+  render(routes, `/breakglass${path}`, session, calls);
+}
+
+export function openDebugTab(calls, search = '') {
+  const entity = { kind: 'Component', metadata: { name: 'shop' } };
+  render(
+    <EntityProvider entity={entity}>
+      <DebugTab />
+    </EntityProvider>,
+    `/debug${search}`,
+    {},
+    calls,
   );
 }
 

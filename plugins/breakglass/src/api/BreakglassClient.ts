@@ -191,7 +191,7 @@ export class BreakglassClient implements BreakglassApi {
   }
 
   private async get<T>(path: string): Promise<T> {
-    return (await this.send(path, {})).json();
+    return (await this.send(path, {})).json().catch(brokeOff);
   }
 
   private async post<T>(path: string, body?: object): Promise<T> {
@@ -199,7 +199,9 @@ export class BreakglassClient implements BreakglassApi {
       headers: { 'Content-Type': 'application/json' },
       body: JSON.stringify(body),
     };
-    return (await this.send(path, { method: 'POST', ...content })).json();
+    return (await this.send(path, { method: 'POST', ...content }))
+      .json()
+      .catch(brokeOff);
   }
 
   private async send(path: string, init: RequestInit): Promise<Response> {

@@ -19,11 +19,37 @@ export async function errorOf(response: Response): Promise<BreakglassError> {
   const code = Object.keys(errorStatus).find(
     (known): known is ErrorCode => known === data?.error.code,
   );
+  const message =
+    data?.error.message ??
+    `The portal answered with status ${response.status}.`;
   return new BreakglassError(
     code ??
       (response.status === 401 ? 'unauthenticated' : 'portal-unavailable'),
-    data?.error.message ??
-      `The portal answered with status ${response.status}.`,
+    code === 'malformed' ? withoutFieldNames(message) : message,
+  );
+}
+
+const fieldLabels: Partial<Record<string, string>> = {
+  target: 'The name',
+  reason: 'The reason',
+  note: 'The note',
+  incidentUrl: 'The incident link',
+  entityRef: 'The component',
+  q: 'The search',
+  cursor: 'The page',
+};
+
+/** The API words a problem for programs, as `field: problem; field: problem.` */
+function withoutFieldNames(message: string): string {
+  return message.replace(
+    /(^|; )([\w.]+): (\w+)/g,
+    (_, separator: string, field: string, word: string) => {
+      const lacksSubject = /^(must|is|can|applies)$/.test(word);
+      const opening = lacksSubject
+        ? `${fieldLabels[field] ?? 'That'} ${word}`
+        : word[0].toLocaleUpperCase('en-US') + word.slice(1);
+      return (separator && '. ') + opening;
+    },
   );
 }
 

@@ -1,12 +1,13 @@
 import {
   errorStatus,
   failureOf,
+  isPassing,
   type Failure,
 } from '@tower/plugin-breakglass-common/internal';
 import { useCallback, useEffect, useRef, useState } from 'react';
 
 export interface Polled<T> {
-  /** The last good answer. It stays while a later poll fails. */
+  /** The last good answer. It stays while a later poll fails, but for a refusal to show it. */
   value?: T;
   failure?: Failure;
   refresh(): void;
@@ -17,6 +18,7 @@ export interface Polled<T> {
 }
 
 const retryMs = 3000;
+const recheckMs = 30_000;
 
 /** Loads now, and again after `delayAfter(value)` milliseconds, until that is undefined. Both must be stable. */
 export function usePolled<T>(
@@ -35,21 +37,26 @@ export function usePolled<T>(
     let timer: ReturnType<typeof setTimeout> | undefined;
     let turn = 0;
     let phase: 'resting' | 'asking' | 'outdated' | 'refused' = 'resting';
+    let isWatching = false;
 
     const accept = (value: T) => {
       setState({ source: load, value });
       const delay = phase === 'outdated' ? 0 : delayAfter(value);
       phase = 'resting';
+      isWatching = delay !== undefined;
       if (delay !== undefined) timer = setTimeout(poll, delay);
     };
     const reject = (failure: Failure) => {
       setState(last => ({
         source: load,
-        value: last.source === load ? last.value : undefined,
+        value:
+          last.source === load && !isDenial(failure) ? last.value : undefined,
         failure,
       }));
-      phase = mayPass(failure) ? 'resting' : 'refused';
+      phase = isPassing(failure) ? 'resting' : 'refused';
       if (phase === 'resting') timer = setTimeout(poll, retryMs);
+      // What was being watched may come back, as when a lock is lifted.
+      else if (isWatching) timer = setTimeout(poll, recheckMs);
     };
     function poll() {
       const mine = turn;
@@ -91,6 +98,11 @@ export function usePolled<T>(
 
 /** The `delayAfter` of a value that is loaded once. */
 export const once = () => undefined;
+
+/** The user may no longer see it, so its buttons must not stay on offer. */
+function isDenial({ code }: Failure): boolean {
+  return code === 'not-allowed' || code === 'locked';
+}
 
 /** Whether the same call could succeed later with nothing changed by the user. */
 export function mayPass({ code }: Failure): boolean {

@@ -1,42 +1,31 @@
-import { useApi } from '@backstage/core-plugin-api';
-import { Flex, Text, TextAreaField } from '@backstage/ui';
+import { Flex, Text } from '@backstage/ui';
 import type { Session } from '@tower/plugin-breakglass-common/internal';
-import { useState } from 'react';
-import { breakglassApiRef } from '../api/BreakglassApi';
-import { noteLength } from '../api/noteLength';
-import { useAttempt } from '../api/useAttempt';
 import { ActionButton } from '../display/ActionButton';
 import { Choices, Halves, Panel } from '../display/layout';
+import { NoteField } from '../display/NoteField';
 import { Notice } from '../display/Notice';
 import { SignInNotice } from '../proof/SignInNotice';
-import type { SignIn } from '../proof/useSignIn';
 import { shortName } from '../sessions/names';
 import { SessionFacts } from '../sessions/SessionDetails';
 import { TermsList } from '../sessions/TermsPanel';
-import type { SessionActions } from '../sessions/useSessionAction';
+import { notRecorded, Overtaken } from './Overtaken';
 import { TimeToLapse } from './TimeToLapse';
+import type { Deciding } from './useDecision';
 
 /** Everything that a second person vouches for, above the buttons that do it. */
 export function ApprovalCard({
   session,
-  actions,
-  signIn,
+  deciding,
 }: {
   session: Session;
-  actions: SessionActions;
-  signIn: SignIn;
+  deciding: Deciding;
 }) {
-  const api = useApi(breakglassApiRef);
-  const [note, setNote] = useState('');
-  const denying = useAttempt();
   const requester = shortName(session.requester);
-  const decide = (answer: 'approve' | 'deny') =>
-    actions.run(answer, () =>
-      api[answer](session.id, { note: note.trim() || undefined }),
-    );
-
+  const isOpen = deciding.stage === 'open';
   return (
-    <Panel title={`${requester} asks for your approval`}>
+    <Panel
+      title={`${requester} ${isOpen ? 'asks' : 'asked'} for your approval`}
+    >
       <TimeToLapse session={session} />
       {session.sensitive && (
         <Notice status="warning" title="This session can read secrets">
@@ -52,41 +41,56 @@ export function ApprovalCard({
       <Text as="p" weight="bold">
         {describeEnding(session)}
       </Text>
-      <TextAreaField
+      <NoteField
         label="Note"
         secondaryLabel="Optional"
-        rows={2}
-        maxLength={noteLength}
         placeholder={`${requester} sees this. If you deny, say what to ask for instead.`}
-        value={note}
-        onChange={setNote}
+        isReadOnly={
+          deciding.attempts.approve.pending || deciding.attempts.deny.pending
+        }
+        value={deciding.note}
+        onChange={deciding.setNote}
       />
-      <SignInNotice session={session} signIn={signIn} />
-      <Choices>
-        <ActionButton
-          size="medium"
-          attempt={signIn.attempt}
-          isDisabled={denying.pending}
-          failed="Your approval was not recorded"
-          onAction={async () =>
-            session.signIn ? signIn.begin(note.trim()) : decide('approve')
-          }
-        >
-          {session.signIn ? 'Sign in to approve' : 'Approve'}
-        </ActionButton>
-        <ActionButton
-          size="medium"
-          variant="secondary"
-          destructive
-          attempt={denying}
-          isDisabled={signIn.attempt.pending}
-          failed="Your denial was not recorded"
-          onAction={() => decide('deny')}
-        >
-          Deny
-        </ActionButton>
-      </Choices>
+      <SignInNotice session={session} signIn={deciding.signIn} />
+      {isOpen ? (
+        <Answers session={session} deciding={deciding} />
+      ) : (
+        <Overtaken session={session} deciding={deciding} />
+      )}
     </Panel>
+  );
+}
+
+function Answers({
+  session,
+  deciding: { attempts, press },
+}: {
+  session: Session;
+  deciding: Deciding;
+}) {
+  return (
+    <Choices>
+      <ActionButton
+        size="medium"
+        isDisabled={attempts.deny.pending}
+        attempt={attempts.approve}
+        failed={notRecorded.approve}
+        onAction={() => press('approve')}
+      >
+        {session.signIn ? 'Sign in to approve' : 'Approve'}
+      </ActionButton>
+      <ActionButton
+        size="medium"
+        variant="secondary"
+        destructive
+        isDisabled={attempts.approve.pending}
+        attempt={attempts.deny}
+        failed={notRecorded.deny}
+        onAction={() => press('deny')}
+      >
+        Deny
+      </ActionButton>
+    </Choices>
   );
 }
 
@@ -104,6 +108,6 @@ function describeEnding({ mode, restart, pod }: Session): string {
   if (mode === 'copy')
     return `Ending it restarts nothing: ${pod} is not touched.`;
   return restart
-    ? `Ending it restarts ${pod}, unless that is unsafe or the requester turns it off.`
+    ? `Ending it restarts ${pod}, unless a disruption budget forbids it, it is otherwise unsafe, or the requester turns that off.`
     : `Ending it does not restart ${pod}.`;
 }

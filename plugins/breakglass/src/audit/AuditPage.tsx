@@ -39,7 +39,7 @@ export function AuditPage() {
         <NameFilter label="Person" {...text('actor')} />
         <TextField
           label="Session"
-          placeholder="Its whole id"
+          placeholder="Its id, or the first 8 characters"
           {...text('sessionId')}
         />
       </FilterBar>
@@ -47,7 +47,8 @@ export function AuditPage() {
         <Events key={String(search)} {...filter} />
       ) : (
         <Notice status="warning" title="These filters are not valid">
-          A session's id is under Details on its page.
+          Give at least the first 8 characters of a session's id, as the table
+          shows them.
         </Notice>
       )}
     </Panel>
@@ -78,8 +79,10 @@ function Events({ type, actor, sessionId }: AuditQuery) {
       />
       <Pager trail={trail} older={page.nextCursor} onChange={setTrail} />
       <Aside>
-        This page does not check the chain. To check it, download a quarter's
-        export from the report and run <Mono>breakglass verify-audit</Mono>.
+        A refusal, a search or a look at the report that is repeated within ten
+        minutes is one event. This page does not check the chain. To check it,
+        download a quarter's export from the report and run{' '}
+        <Mono>breakglass verify-audit</Mono>.
       </Aside>
     </>
   );

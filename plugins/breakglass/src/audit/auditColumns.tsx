@@ -4,6 +4,7 @@ import { Mono } from '../display/layout';
 import { Pill, type Tone } from '../display/Pill';
 import type { Column } from '../display/PlainTable';
 import { formatInstant } from '../display/time';
+import { describeEvent } from '../sessions/describeEvent';
 import { shortName } from '../sessions/names';
 import { useSessionLinks } from '../sessions/useSessionLinks';
 import styles from './audit.module.css';
@@ -44,7 +45,15 @@ export const auditColumns: Column<ChainedEvent>[] = [
     label: 'Session',
     cell: ({ sessionId }) => sessionId && <SessionLink id={sessionId} />,
   },
-  { label: 'Details', cell: ({ details }) => detailsOf(details) },
+  {
+    label: 'Details',
+    cell: event => (
+      <>
+        {describeEvent(event)}
+        {detailsOf(event.details)}
+      </>
+    ),
+  },
 ];
 
 function SessionLink({ id }: { id: string }) {

@@ -1,9 +1,13 @@
 import { useApi } from '@backstage/core-plugin-api';
-import type {
-  RecordingStatus,
-  Session,
+import { Text } from '@backstage/ui';
+import {
+  runningStates,
+  type RecordingStatus,
+  type Session,
 } from '@tower/plugin-breakglass-common/internal';
+import { useContext } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
+import { LockOut } from '../api/lockOut';
 import { formatBytes } from '../display/amounts';
 import { Downloads, type Download } from '../display/Downloads';
 import { Aside, Fact, Facts, Mono, Panel } from '../display/layout';
@@ -17,7 +21,7 @@ import {
 import type { WatchedSession } from '../sessions/useSession';
 import { keysToPin } from './keysToPin';
 import { QuarantineButton } from './QuarantineButton';
-import { whyClosed } from './RecordingNotice';
+import { RecordingNotice, whyClosed } from './RecordingNotice';
 
 const coverage: Record<NonNullable<RecordingStatus['indexed']>, string> = {
   all: 'Its commands and its output.',
@@ -26,7 +30,7 @@ const coverage: Record<NonNullable<RecordingStatus['indexed']>, string> = {
   failed: 'Not in full: it could not be read as text. It can still be played.',
 };
 
-/** The portal's own word on a sealed recording, and its files. Only the player checks anything. */
+/** The portal's own word on a recording, and its files once it is sealed. Only the player checks anything. */
 export function EvidencePanel({
   watched,
   cast,
@@ -38,8 +42,12 @@ export function EvidencePanel({
   const api = useApi(breakglassApiRef);
   const { session } = watched;
   const { id, recording } = session;
-  if (!recording?.sha256) return null;
-  const { sha256, bytes, retainedUntil, indexed, expired } = recording;
+  const lock = useContext(LockOut);
+  if (!recording || lock) return null;
+  const isSealed = Boolean(recording.sha256);
+  const mayQuarantine = session.actions.includes('quarantine');
+  if (!isSealed && !runningStates.includes(session.state) && !mayQuarantine)
+    return null;
 
   const manifestOnly = whyClosed(session) !== undefined;
   const files: Download[] = [
@@ -48,36 +56,90 @@ export function EvidencePanel({
       name: `breakglass-${id}${manifestOnly ? '-manifest' : ''}.tar.gz`,
       load: () => api.archive(id, { manifestOnly }),
     },
+    ...(cast
+      ? [{ label: 'Cast', name: `breakglass-${id}.cast`, load: cast }]
+      : []),
+    keysToPin(api),
   ];
-  if (cast)
-    files.push({ label: 'Cast', name: `breakglass-${id}.cast`, load: cast });
 
   return (
     <Panel
       title="Evidence"
-      badge={!recording.anchored && <Pill tone="warning">Not anchored</Pill>}
+      badge={
+        isSealed &&
+        !recording.anchored && <Pill tone="warning">Not anchored</Pill>
+      }
     >
-      <Facts>
-        <Fact name="Anchor">{describeAnchor(session, recording)}</Fact>
-        <Fact name={expired ? 'Expired' : 'Kept until'}>
-          {retainedUntil && formatDay(retainedUntil)}
-        </Fact>
-        <Fact name="Size">{bytes && formatBytes(bytes)}</Fact>
-        <Fact name="SHA-256">
-          <Mono>{sha256}</Mono>
-        </Fact>
-        <Fact name="Searchable">{indexed && coverage[indexed]}</Fact>
-      </Facts>
-      <Downloads files={[...files, keysToPin(api)]}>
+      {isSealed && <SealFacts session={session} recording={recording} />}
+      {!isSealed && recording.quarantine && (
+        <RecordingNotice session={session} />
+      )}
+      {!isSealed && !recording.quarantine && (
+        <Text as="p">
+          The recording is sealed when the session ends. If it has caught a
+          secret, {mayQuarantine ? 'you can' : 'an admin can'} quarantine it
+          now.
+        </Text>
+      )}
+      <Downloads files={isSealed ? files : []}>
         <QuarantineButton watched={watched} />
       </Downloads>
-      <Aside>
-        This is the portal's own record. To check a download without trusting
-        the portal, run <Mono>breakglass verify</Mono> with keys that you pinned
-        once and had confirmed by their owners.
-      </Aside>
+      {isSealed && (
+        <Aside>
+          This is the portal's own record. To check a download without trusting
+          the portal, run <Mono>breakglass verify</Mono> with keys that you
+          pinned once and had confirmed by their owners.
+        </Aside>
+      )}
     </Panel>
   );
+}
+
+function SealFacts({
+  session,
+  recording,
+}: {
+  session: Session;
+  recording: RecordingStatus;
+}) {
+  const { sha256, bytes, indexed } = recording;
+  const [name, retention] = describeRetention(recording);
+  return (
+    <Facts>
+      <Fact name="Anchor">{describeAnchor(session, recording)}</Fact>
+      <Fact name={name}>{retention}</Fact>
+      <Fact name="Size">{bytes && formatBytes(bytes)}</Fact>
+      <Fact name="SHA-256">
+        <Mono>{sha256}</Mono>
+      </Fact>
+      <Fact name="Searchable">{indexed && coverage[indexed]}</Fact>
+    </Facts>
+  );
+}
+
+/** Only a lock that the bucket has confirmed promises a date. */
+function describeRetention({
+  retainedUntil,
+  lockedUntil,
+  lock,
+  expired,
+}: RecordingStatus): [name: string, text?: string] {
+  const expiry = retainedUntil && formatDay(retainedUntil);
+  if (expired) return ['Expired', expiry];
+  const expires = expiry ? ` The portal stops offering it on ${expiry}.` : '';
+  if (lock === 'confirmed') {
+    const until = lockedUntil ? formatDay(lockedUntil) : expiry;
+    return [
+      'Retained until',
+      `${until}, by the bucket's lock.${until === expiry ? '' : expires}`,
+    ];
+  }
+  return [
+    'Retention',
+    lock === 'none'
+      ? `The bucket has no lock, so the recording could be deleted at any time.${expires}`
+      : `Lock not confirmed: the portal could not learn whether the bucket protects this recording.${expires}`,
+  ];
 }
 
 function describeAnchor(

@@ -1,9 +1,9 @@
 import { useApi } from '@backstage/core-plugin-api';
-import { Text, TextAreaField } from '@backstage/ui';
+import { Text } from '@backstage/ui';
 import { useState } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
-import { noteLength } from '../api/noteLength';
 import { ActionDialog } from '../display/ActionDialog';
+import { NoteField } from '../display/NoteField';
 import type { WatchedSession } from '../sessions/useSession';
 
 export function QuarantineButton({
@@ -27,17 +27,20 @@ export function QuarantineButton({
         This cannot be undone.
       </Text>
       <Text as="p">
-        The stored file does not change, and someone may have seen it already.
-        Change any secret that it caught.
+        The recording itself does not change, and someone may have seen it
+        already. Change any secret that it caught.
       </Text>
-      <TextAreaField
+      {session.state === 'active' && (
+        <Text as="p">
+          The session goes on, and the rest of it is quarantined too.
+        </Text>
+      )}
+      <NoteField
         label="Reason"
         description="Whoever may see the session sees this, so leave the secret out."
-        rows={2}
-        maxLength={noteLength}
         value={reason}
         onChange={setReason}
-        validate={text => (text.trim() ? undefined : 'Say why.')}
+        ifBlank="Say why."
       />
     </ActionDialog>
   );

@@ -1,4 +1,6 @@
 import type { Session } from '@tower/plugin-breakglass-common/internal';
+import { useContext } from 'react';
+import { LockOut } from '../api/lockOut';
 import { Verbatim } from '../display/layout';
 import { Notice } from '../display/Notice';
 import { formatDay, formatMoment } from '../display/time';
@@ -17,10 +19,11 @@ export function whyClosed({
 export function RecordingNotice({ session }: { session: Session }) {
   const { retainedUntil, quarantine } = session.recording ?? {};
   const closed = whyClosed(session);
+  const lock = useContext(LockOut);
   if (closed === 'expired')
     return (
       <Notice status="info" title="The recording has expired">
-        {retainedUntil && `It was kept until ${formatDay(retainedUntil)}. `}
+        {retainedUntil && `That was on ${formatDay(retainedUntil)}. `}
         It can no longer be played or searched. Its manifest and its timeline
         remain.
       </Notice>
@@ -33,7 +36,7 @@ export function RecordingNotice({ session }: { session: Session }) {
         <Verbatim>{quarantine.reason}</Verbatim>
       </Notice>
     );
-  if (!closed) return null;
+  if (!closed || lock) return null;
   return (
     <Notice status="info" title="The recording is not open to you">
       {session.sensitive &&

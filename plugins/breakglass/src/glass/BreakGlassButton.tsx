@@ -1,13 +1,20 @@
+import { useApi } from '@backstage/core-plugin-api';
 import { Text } from '@backstage/ui';
 import { RiAlarmWarningLine } from '@remixicon/react';
-import type {
-  SessionRequest,
-  Targets,
+import {
+  BreakglassError,
+  type SessionRequest,
+  type Targets,
 } from '@tower/plugin-breakglass-common/internal';
+import { useState } from 'react';
+import useAsyncFn from 'react-use/esm/useAsyncFn';
+import { breakglassApiRef } from '../api/BreakglassApi';
 import { ActionDialog } from '../display/ActionDialog';
 import { Notice } from '../display/Notice';
 import { shortName, titleOf } from '../sessions/names';
+import { PodGoneNotice } from '../sessions/PodGoneNotice';
 import { useOpenSession } from '../sessions/useOpenSession';
+import { findObstacle } from './findObstacle';
 import { glassFailed, type GlassBreaker } from './useGlassBreaker';
 
 interface BreakGlassButtonProps {
@@ -21,17 +28,43 @@ interface BreakGlassButtonProps {
 
 export function BreakGlassButton({
   glass,
-  request,
+  request: asked,
   breaker,
   isDisabled,
-  validate,
+  validate = () => true,
 }: BreakGlassButtonProps) {
+  const api = useApi(breakglassApiRef);
+  const [successor, setSuccessor] = useState<string>();
+  const request = { ...asked, pod: successor ?? asked.pod };
+  const [{ value: obstacle, loading }, check] = useAsyncFn(findObstacle);
   const { value, failure } = useOpenSession();
   const open = value?.items[0];
   const unanswered = open?.state === 'unproved' || open?.state === 'requested';
   const waiting = unanswered ? open : undefined;
   // The server would sound the alarm, and only then refuse.
   const blocking = waiting ? undefined : open;
+
+  function turnTo(pod?: string) {
+    setSuccessor(pod);
+    check(api, { ...asked, pod: pod ?? asked.pod });
+  }
+
+  function mayOpen() {
+    const isValid = validate();
+    if (isValid) turnTo(undefined);
+    return isValid;
+  }
+
+  async function breakGlass() {
+    // The pod may have gone while the dialog was being read.
+    const found = await check(api, request);
+    if (found)
+      throw new BreakglassError(
+        'target-changed',
+        'Nobody was alerted, because the session would have been refused.',
+      );
+    await breaker.send(request);
+  }
 
   return (
     <ActionDialog
@@ -41,17 +74,35 @@ export function BreakGlassButton({
         iconStart: <RiAlarmWarningLine />,
         isDisabled,
       }}
-      mayOpen={validate}
+      mayOpen={mayOpen}
       title="Break the glass?"
       yes="Alert everyone and start"
       failed={glassFailed}
-      isDisabled={Boolean(blocking) || !(value ?? failure)}
+      isDisabled={
+        Boolean(blocking ?? obstacle) ||
+        !(value ?? failure) ||
+        (loading && !breaker.attempt.pending)
+      }
       attempt={breaker.attempt}
-      onAction={() => breaker.send(request)}
+      onAction={breakGlass}
     >
+      {!loading && obstacle?.kind === 'gone' && (
+        <PodGoneNotice
+          pod={request.pod}
+          successor={obstacle.successor}
+          onAccept={turnTo}
+        />
+      )}
+      {!loading && obstacle?.kind === 'refused' && (
+        <Notice status="warning" title="This would be refused">
+          {obstacle.message}
+        </Notice>
+      )}
       <Text as="p">
         You start a session on {shortName(request.entityRef)} in{' '}
-        {request.namespace} with nobody's approval.
+        {request.namespace} with nobody's approval:{' '}
+        {request.mode === 'live' ? 'live in' : 'a copy of'}{' '}
+        <strong>{request.pod}</strong>.
       </Text>
       <Text as="p">
         <strong>Everyone hears of it.</strong> Every user of this portal gets a

@@ -1,12 +1,12 @@
 import { useApi } from '@backstage/core-plugin-api';
-import { TextAreaField } from '@backstage/ui';
 import type { Review, Session } from '@tower/plugin-breakglass-common/internal';
 import { useState } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
-import { noteLength } from '../api/noteLength';
 import { useAttempt } from '../api/useAttempt';
 import { ActionButton } from '../display/ActionButton';
+import { Answer } from '../display/Answer';
 import { Aside, Choices } from '../display/layout';
+import { isBlank, NoteField } from '../display/NoteField';
 import type { SessionActions } from '../sessions/useSessionAction';
 
 interface ReviewFormProps {
@@ -14,11 +14,18 @@ interface ReviewFormProps {
   actions: SessionActions;
   /** A concern can be raised even if the recording cannot be played. */
   maySignOff: boolean;
+  note: string;
+  setNote(note: string): void;
 }
 
-export function ReviewForm({ session, actions, maySignOff }: ReviewFormProps) {
+export function ReviewForm({
+  session,
+  actions,
+  maySignOff,
+  note,
+  setNote,
+}: ReviewFormProps) {
   const api = useApi(breakglassApiRef);
-  const [note, setNote] = useState('');
   const [tried, setTried] = useState(false);
   const signing = useAttempt();
   const objecting = useAttempt();
@@ -27,52 +34,66 @@ export function ReviewForm({ session, actions, maySignOff }: ReviewFormProps) {
     setTried(true);
     signing.dismiss();
     objecting.dismiss();
-    if (note.trim())
-      await actions.run('review', () =>
-        api.review(session.id, { verdict, note }),
-      );
+    if (isBlank(note)) return;
+    await actions.run('review', () =>
+      api.review(session.id, { verdict, note }),
+    );
+    setNote('');
   }
 
   return (
     <>
-      <TextAreaField
+      <NoteField
         label="What did you see?"
-        rows={2}
-        maxLength={noteLength}
         placeholder="Did what was done fit the reason?"
         value={note}
         onChange={setNote}
+        isReadOnly={signing.pending || objecting.pending}
         validationBehavior="aria"
-        validate={text =>
-          tried && !text.trim() ? 'A verdict needs a note.' : undefined
-        }
+        ifBlank={tried ? 'A verdict needs a note.' : undefined}
       />
-      <Choices>
-        <ActionButton
-          size="medium"
-          isDisabled={!maySignOff || objecting.pending}
-          attempt={signing}
-          failed="You have not signed off"
-          onAction={() => give('ok')}
+      {session.actions.includes('review') ? (
+        <>
+          <Choices>
+            <ActionButton
+              size="medium"
+              isDisabled={!maySignOff || objecting.pending}
+              attempt={signing}
+              failed="You have not signed off"
+              onAction={() => give('ok')}
+            >
+              Sign off
+            </ActionButton>
+            <ActionButton
+              size="medium"
+              variant="secondary"
+              destructive
+              isDisabled={signing.pending}
+              attempt={objecting}
+              failed="Your concern was not recorded"
+              onAction={() => give('concern')}
+            >
+              Raise a concern
+            </ActionButton>
+          </Choices>
+          <Aside>
+            {!maySignOff && 'Play the recording to its end to sign off. '}A
+            verdict cannot be changed.
+          </Aside>
+        </>
+      ) : (
+        <Answer
+          status="warning"
+          title="Your verdict was not recorded"
+          dismiss="Discard my note"
+          onDismiss={() => setNote('')}
         >
-          Sign off
-        </ActionButton>
-        <ActionButton
-          size="medium"
-          variant="secondary"
-          destructive
-          isDisabled={signing.pending}
-          attempt={objecting}
-          failed="Your concern was not recorded"
-          onAction={() => give('concern')}
-        >
-          Raise a concern
-        </ActionButton>
-      </Choices>
-      <Aside>
-        {!maySignOff && 'Play the recording to its end to sign off. '}A verdict
-        cannot be changed.
-      </Aside>
+          {session.review
+            ? 'Only the first verdict counts.'
+            : 'You may no longer review this session.'}{' '}
+          If what you wrote still matters, copy it and tell an admin.
+        </Answer>
+      )}
     </>
   );
 }

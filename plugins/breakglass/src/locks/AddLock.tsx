@@ -1,11 +1,5 @@
 import { useApi } from '@backstage/core-plugin-api';
-import {
-  Radio,
-  RadioGroup,
-  Text,
-  TextAreaField,
-  TextField,
-} from '@backstage/ui';
+import { Radio, RadioGroup, Text, TextField } from '@backstage/ui';
 import { RiLockLine } from '@remixicon/react';
 import {
   lockKinds,
@@ -13,8 +7,8 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import { useState } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
-import { noteLength } from '../api/noteLength';
 import { ActionDialog } from '../display/ActionDialog';
+import { NoteField } from '../display/NoteField';
 
 type Kind = LockRequest['kind'];
 
@@ -62,18 +56,17 @@ export function AddLock({ onAdded }: { onAdded(): void }) {
       </RadioGroup>
       <TextField
         label={words[lock.kind].field}
+        maxLength={253}
         value={lock.target}
         onChange={target => setLock({ ...lock, target })}
         validate={text => (text.trim() ? undefined : 'Give its name.')}
       />
-      <TextAreaField
+      <NoteField
         label="Reason"
         description="Whoever is refused sees this."
-        rows={2}
-        maxLength={noteLength}
         value={lock.reason}
         onChange={reason => setLock({ ...lock, reason })}
-        validate={text => (text.trim() ? undefined : 'Say why.')}
+        ifBlank="Say why."
       />
     </ActionDialog>
   );

@@ -1,19 +1,18 @@
 import { Flex, Tab, TabList, TabPanel, Tabs } from '@backstage/ui';
 import { openStates } from '@tower/plugin-breakglass-common/internal';
 import { useSearchParams } from 'react-router-dom';
-import { useMe } from '../api/useMe';
 import { Halves, Panel } from '../display/layout';
 import { LocksPanel } from '../locks/LocksPanel';
 import { OpenSessionNotice } from '../sessions/OpenSessionNotice';
 import { SessionTable } from '../sessions/SessionTable';
 import { History } from './History';
+import { MySessions } from './MySessions';
 import styles from './overview.module.css';
 
 const views = { mine: 'Mine', open: 'Open now', history: 'History' };
 
 /** What needs the user comes first. */
 export function OverviewPage() {
-  const me = useMe();
   const [search, setSearch] = useSearchParams();
   const view =
     Object.keys(views).find(id => id === search.get('view')) ?? 'mine';
@@ -32,8 +31,8 @@ export function OverviewPage() {
           <SessionTable
             narrow
             pageSize={5}
-            filter={{ reviewDue: true }}
-            empty="No broken glass waits for a review."
+            filter={{ reviewDue: true, can: 'review' }}
+            empty="No broken glass waits for your review."
           />
         </Panel>
       </Halves>
@@ -52,13 +51,7 @@ export function OverviewPage() {
             ))}
           </TabList>
           <TabPanel id="mine" className={styles.view}>
-            {me && (
-              <SessionTable
-                pageSize={10}
-                filter={{ requester: me }}
-                empty="You have had no session yet. To start one, open a component in the catalog and choose Debug."
-              />
-            )}
+            <MySessions empty="You have had no session yet. To start one, open a component in the catalog and choose Debug." />
           </TabPanel>
           <TabPanel id="open" className={styles.view}>
             <SessionTable

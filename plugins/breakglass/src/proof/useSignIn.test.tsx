@@ -2,28 +2,18 @@ import { act, renderHook } from '@testing-library/react';
 import { MemoryRouter } from 'react-router-dom';
 import { useSignIn } from './useSignIn';
 
-const mockApi = { approve: jest.fn() };
-jest.mock('@backstage/core-plugin-api', () => ({
-  ...jest.requireActual('@backstage/core-plugin-api'),
-  useApi: () => mockApi,
-}));
-
 const origin = 'https://approve.example';
 const signIn = { page: `${origin}/`, statement: 'approve:terms' };
 
-function render(session, path = '/') {
-  const actions = { run: (_action, call) => call() };
-  return renderHook(
-    () =>
-      useSignIn(
-        { id: 'id', reason: 'why', actions: ['approve'], ...session },
-        actions,
-        () => {},
-      ),
+it("a token is taken only from the popup, at the approval page's origin", () => {
+  const popup = { close: jest.fn() };
+  window.open = () => popup;
+  const onToken = jest.fn();
+  const { result } = renderHook(
+    () => useSignIn({ reason: 'why', signIn }, onToken),
     {
       wrapper: ({ children }) => (
         <MemoryRouter
-          initialEntries={[path]}
           future={{ v7_startTransition: true, v7_relativeSplatPath: true }}
         >
           {children}
@@ -31,36 +21,18 @@ function render(session, path = '/') {
       ),
     },
   );
-}
-
-beforeEach(() => mockApi.approve.mockClear());
-
-it('a token in a link approves once where a sign-in is needed, and never where any token would do', async () => {
-  render({}, '/#proof=token');
-  expect(mockApi.approve).not.toHaveBeenCalled();
-  const { rerender } = render({ signIn }, '/#proof=token');
-  await act(async () => rerender());
-  expect(mockApi.approve.mock.calls).toEqual([['id', { token: 'token' }]]);
-});
-
-it("a token is taken only from the popup, at the approval page's origin", async () => {
-  const popup = { close: jest.fn() };
-  window.open = () => popup;
-  const { result } = render({ signIn });
-  act(() => result.current.begin('Go ahead'));
+  act(() => result.current.begin());
   const post = from =>
-    act(async () => {
+    act(() => {
       const data = { type: 'breakglass-proof', token: 'token' };
       window.dispatchEvent(
         Object.assign(new Event('message'), { data, ...from }),
       );
     });
 
-  await post({ source: window, origin });
-  await post({ source: popup, origin: 'https://other.example' });
-  expect(mockApi.approve).not.toHaveBeenCalled();
-  await post({ source: popup, origin });
-  expect(mockApi.approve.mock.calls).toEqual([
-    ['id', { note: 'Go ahead', token: 'token' }],
-  ]);
+  post({ source: window, origin });
+  post({ source: popup, origin: 'https://other.example' });
+  expect(onToken).not.toHaveBeenCalled();
+  post({ source: popup, origin });
+  expect(onToken.mock.calls).toEqual([['token']]);
 });

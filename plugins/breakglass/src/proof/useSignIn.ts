@@ -1,4 +1,3 @@
-import { useApi } from '@backstage/core-plugin-api';
 import {
   approvalPageUrl,
   proofMessageType,
@@ -8,50 +7,28 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import { useEffect, useRef, useState } from 'react';
 import { useLocation, useNavigate } from 'react-router-dom';
-import { breakglassApiRef } from '../api/BreakglassApi';
-import { useAttempt, type Attempt } from '../api/useAttempt';
-import type { SessionActions } from '../sessions/useSessionAction';
 
 export interface SignIn {
   /** The approval page has been opened in a popup, which has not answered. */
   waiting: boolean;
-  /** Of handing in the token that came back. */
-  attempt: Attempt;
   /** Call it from a click, or the popup is blocked. */
-  begin(note?: string): void;
+  begin(): void;
 }
 
-/** Sends a person to the approval page, and hands the token that comes back to `attest` or `approve`. */
+/** Sends a person to the approval page. `onToken` gets each token that comes back once, and that may be from any link. */
 export function useSignIn(
-  session: Session,
-  actions: SessionActions,
-  start: () => void,
+  { signIn, reason }: Session,
+  onToken: (token: string) => void,
 ): SignIn {
-  const api = useApi(breakglassApiRef);
   const { hash, pathname } = useLocation();
   const navigate = useNavigate();
   const [popup, setPopup] = useState<Window>();
-  const attempt = useAttempt();
   const handed = useRef<string>();
-  const { id, signIn, reason } = session;
-  // It must outlast a redirect.
-  const noteKey = `breakglass-note-${id}`;
-
-  async function prove(token: string) {
-    if (session.actions.includes('approve')) {
-      const note = sessionStorage.getItem(noteKey) || undefined;
-      await actions.run('approve', () => api.approve(id, { note, token }));
-      return;
-    }
-    const proved = await actions.run('attest', () => api.attest(id, token));
-    if (proved.actions.includes('start')) start();
-  }
 
   function handIn(token: string) {
-    // Where no sign-in is needed any token would do, and a link could approve for whoever follows it.
-    if (!signIn || handed.current === token) return;
+    if (handed.current === token) return;
     handed.current = token;
-    attempt.run(() => prove(token));
+    onToken(token);
   }
 
   useEffect(() => {
@@ -80,10 +57,8 @@ export function useSignIn(
 
   return {
     waiting: popup !== undefined,
-    attempt,
-    begin(note = '') {
+    begin() {
       if (!signIn) return;
-      sessionStorage.setItem(noteKey, note);
       const asked = { statement: signIn.statement, reason };
       popup?.close();
       const opened = window.open(

@@ -14,15 +14,17 @@ interface AccessFieldsProps {
   terms: Terms;
   egressProfiles: EgressProfile[];
   onChange(terms: Terms): void;
+  onRestartChange(restart: boolean): void;
 }
 
 export function AccessFields({
   terms,
   egressProfiles,
   onChange,
+  onRestartChange,
 }: AccessFieldsProps) {
   const option = (
-    field: 'hold' | 'restart' | 'volumeAccess' | 'processAccess',
+    field: 'hold' | 'volumeAccess' | 'processAccess',
     label: string,
   ) => (
     <Checkbox
@@ -60,12 +62,16 @@ export function AccessFields({
         ]}
       />
       <Flex direction="column" gap="3">
-        {terms.mode === 'copy'
-          ? option(
-              'hold',
-              'Hold the app: its containers sleep instead of running',
-            )
-          : option('restart', 'Restart the pod afterwards')}
+        {terms.mode === 'copy' ? (
+          option(
+            'hold',
+            'Hold the app: its containers sleep instead of running',
+          )
+        ) : (
+          <Checkbox isSelected={terms.restart} onChange={onRestartChange}>
+            Restart the pod afterwards
+          </Checkbox>
+        )}
         {option(
           'volumeAccess',
           "Volume access: read the app's volumes and Secrets (sensitive)",

@@ -1,6 +1,6 @@
 import { Flex, TextAreaField, TextField } from '@backstage/ui';
 import type { Targets } from '@tower/plugin-breakglass-common/internal';
-import { useRef, useState, type FormEvent } from 'react';
+import { useEffect, useRef, useState, type FormEvent } from 'react';
 import { useAttempt } from '../api/useAttempt';
 import { ApproversNotice } from '../approvals/ApproversNotice';
 import { AttemptFailure } from '../display/AttemptFailure';
@@ -9,13 +9,22 @@ import { FailureNotice, Notice } from '../display/Notice';
 import { SinglePressButton } from '../display/SinglePressButton';
 import { BreakGlassButton } from '../glass/BreakGlassButton';
 import { useGlassBreaker } from '../glass/useGlassBreaker';
-import { placeOf } from '../sessions/names';
-import { OpenSessionNotice } from '../sessions/OpenSessionNotice';
+import { OpenSession } from '../sessions/OpenSessionNotice';
+import { PodGoneNotice } from '../sessions/PodGoneNotice';
 import { TermsPanel } from '../sessions/TermsPanel';
 import { useAsk } from '../sessions/useAsk';
+import { useOpenSession } from '../sessions/useOpenSession';
 import { AccessFields } from './AccessFields';
-import { choose, problemsOf, requestOf, type Draft } from './draft';
-import { applyPreset, presetOf, presets } from './presets';
+import { Destination } from './Destination';
+import {
+  choose,
+  problemsOf,
+  requestOf,
+  withDefaults,
+  withPreset,
+  type Draft,
+} from './draft';
+import { presetOf, presets } from './presets';
 import styles from './request.module.css';
 import { TargetFields } from './TargetFields';
 import { Tiles } from './Tiles';
@@ -38,25 +47,27 @@ export function RequestForm({
   const ask = useAsk();
   const breaker = useGlassBreaker();
   const form = useRef<HTMLFormElement>(null);
-  const [draft, setDraft] = useState<Draft>(() => ({
-    // Fixed now, so that a later poll cannot move the request to production unannounced.
-    environment: placeOf(choose(initial, environments).environment),
-    ...initial,
-  }));
+  const openSessions = useOpenSession();
+  const open = openSessions.value?.items[0];
+  const [held, setDraft] = useState(initial);
+  const draft = withDefaults(held, environments);
+  if (draft !== held) setDraft(draft);
   const sending = useAttempt();
 
   const choice = choose(draft, environments);
   const { environment, terms } = choice;
-  const request = environment.refusal
-    ? undefined
-    : requestOf(entityRef, choice);
+  const request = requestOf(entityRef, choice);
   const { preview, failure: previewFailure } = usePreview(
     request,
     choice.pod?.status,
   );
-  const refusal = environment.refusal ?? preview?.refusal;
+  const refusal = environment?.refusal ?? preview?.refusal;
+  const isStale = previewFailure?.code === 'not-found';
+  useEffect(() => {
+    if (isStale) onRefused();
+  }, [isStale, onRefused]);
   // The preview can widen the terms, so nobody asks before it has answered.
-  const ready = !refusal && Boolean(preview ?? previewFailure);
+  const ready = !refusal && !isStale && Boolean(preview ?? previewFailure);
   const problems = problemsOf(draft);
   const whole = request && {
     ...request,
@@ -71,8 +82,10 @@ export function RequestForm({
 
   async function submit(event: FormEvent) {
     event.preventDefault();
-    if (!whole || !ready || breaker.attempt.pending) return;
-    if (!(await sending.run(() => ask(whole)))) onRefused();
+    if (!whole || !ready || open || breaker.attempt.pending) return;
+    if (await sending.run(() => ask(whole))) return;
+    onRefused();
+    openSessions.refresh();
   }
 
   return (
@@ -84,9 +97,7 @@ export function RequestForm({
               label="What do you need to find out?"
               hideLabel
               value={presetOf(terms)?.id}
-              onChange={preset =>
-                change({ preset, terms: applyPreset(preset, terms) })
-              }
+              onChange={preset => change(withPreset(draft, preset))}
               tiles={presets.map(({ id, question, gives }) => ({
                 value: id,
                 title: question,
@@ -102,14 +113,16 @@ export function RequestForm({
           />
           <AccessFields
             terms={terms}
-            egressProfiles={environment.egressProfiles}
+            egressProfiles={environment?.egressProfiles ?? []}
             onChange={next => change({ terms: next })}
+            onRestartChange={restart => change({ keepsPod: !restart })}
           />
         </Flex>
         <Flex direction="column" gap="4" className={styles.summary}>
           <TermsPanel
             terms={preview?.terms ?? terms}
             notices={preview?.notices ?? []}
+            withHints
           />
           <Panel title="Why?">
             <TextAreaField
@@ -129,10 +142,29 @@ export function RequestForm({
               onChange={incidentUrl => change({ incidentUrl })}
               validate={() => problems.incidentUrl}
             />
+            <Destination choice={choice} />
+            {!environment && (
+              <Notice
+                status="warning"
+                title={`${draft.environment} is not available now`}
+              >
+                Choose another environment.
+              </Notice>
+            )}
+            {environment &&
+              !environment.refusal &&
+              draft.pod &&
+              !choice.pod && (
+                <PodGoneNotice
+                  pod={draft.pod.name}
+                  successor={choice.successor?.name}
+                  onAccept={() => change({ pod: choice.successor })}
+                />
+              )}
             {refusal && (
               <FailureNotice title="This would be refused" failure={refusal} />
             )}
-            {!refusal && <ApproversNotice approvers={environment.approvers} />}
+            {!refusal && <ApproversNotice approvers={environment?.approvers} />}
             {previewFailure && (
               <Notice
                 status="warning"
@@ -141,20 +173,22 @@ export function RequestForm({
                 {previewFailure.message}
               </Notice>
             )}
-            {sending.failure?.code === 'busy' && <OpenSessionNotice />}
+            {open && !sending.pending && <OpenSession session={open} />}
             <SinglePressButton
               type="submit"
               size="medium"
-              isDisabled={!ready}
+              isDisabled={!ready || Boolean(open)}
               isPending={sending.pending}
             >
-              {environment.needsApproval ? 'Ask for approval' : 'Start session'}
+              {environment?.needsApproval
+                ? 'Ask for approval'
+                : 'Start session'}
             </SinglePressButton>
             <AttemptFailure
               title="The request was not made"
               attempt={sending}
             />
-            {glass && whole && environment.needsApproval && (
+            {glass && whole && environment?.needsApproval && (
               <BreakGlassButton
                 glass={glass}
                 request={whole}

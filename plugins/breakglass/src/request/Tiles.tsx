@@ -7,6 +7,7 @@ interface Tile<T> {
   title: string;
   badge?: ReactNode;
   detail: string;
+  isDisabled?: boolean;
 }
 
 interface TilesProps<T> {
@@ -34,18 +35,33 @@ export function Tiles<T extends string>({
       value={value ?? null}
       onChange={chosen => onChange(chosen as T)}
     >
-      <div className={styles.tiles} data-size={size}>
-        {tiles.map(tile => (
-          <Radio key={tile.value} value={tile.value} className={styles.tile}>
-            <span className={styles.tileText}>
-              <span className={styles.tileTitle}>
-                {tile.title} {tile.badge}
-              </span>{' '}
-              <span className={styles.tileDetail}>{tile.detail}</span>
-            </span>
-          </Radio>
-        ))}
-      </div>
+      <TileGrid tiles={tiles} size={size} />
     </RadioGroup>
+  );
+}
+
+/** Some or all of the options of a `RadioGroup`. */
+export function TileGrid({
+  tiles,
+  size,
+}: Pick<TilesProps<string>, 'tiles' | 'size'>) {
+  return (
+    <div className={styles.tiles} data-size={size}>
+      {tiles.map(tile => (
+        <Radio
+          key={tile.value}
+          value={tile.value}
+          isDisabled={tile.isDisabled}
+          className={styles.tile}
+        >
+          <span className={styles.tileText}>
+            <span className={styles.tileTitle}>
+              {tile.title} {tile.badge}
+            </span>{' '}
+            <span className={styles.tileDetail}>{tile.detail}</span>
+          </span>
+        </Radio>
+      ))}
+    </div>
   );
 }

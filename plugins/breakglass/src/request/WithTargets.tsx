@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { useTargets } from '../api/useTargets';
 import { Code } from '../display/layout';
 import { LoadStatus, Notice } from '../display/Notice';
+import { LockedOutNotice } from '../locks/LockedOutNotice';
 
 interface WithTargetsProps {
   entityRef: string;
@@ -15,6 +16,7 @@ export function WithTargets({ entityRef, children }: WithTargetsProps) {
   const polled = useTargets(entityRef);
   const { value: targets, failure, refresh } = polled;
 
+  if (failure?.code === 'locked') return <LockedOutNotice lock={failure} />;
   if (failure?.code === 'not-allowed') {
     return (
       <Notice status="info" title="Debugging is for this component's owners">

@@ -2,9 +2,18 @@ import {
   previewRequestSchema,
   termsOf,
 } from '@tower/plugin-breakglass-common/internal';
-import { choose, newDraft, problemsOf, requestOf, withMode } from './draft';
+import {
+  choose as chooseAsIs,
+  newDraft,
+  problemsOf,
+  requestOf,
+  withDefaults,
+  withMode,
+} from './draft';
 import { presetOf, presets } from './presets';
 
+const choose = (draft, environments) =>
+  chooseAsIs(withDefaults(draft, environments), environments);
 const pod = (name, more) => ({
   name,
   status: 'Running',
@@ -57,7 +66,9 @@ it('picks the crashing pod for a crash, a ready one otherwise, and never overrid
   expect(picked(newDraft('crash'))).toBe('crashing');
   expect(picked({ ...newDraft('crash'), terms: termsOf({}) })).toBe('crashing');
   expect(picked(newDraft('processes'))).toBe('healthy');
-  expect(picked({ ...newDraft('crash'), pod: 'healthy' })).toBe('healthy');
+  expect(picked({ ...newDraft('crash'), pod: { name: 'healthy' } })).toBe(
+    'healthy',
+  );
 });
 
 it('carries no network into a mode or an environment that lacks it', () => {

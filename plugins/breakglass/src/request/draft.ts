@@ -1,4 +1,5 @@
 import {
+  defaultContainer,
   incidentUrlSchema,
   reasonLength,
   reasonSchema,
@@ -11,24 +12,31 @@ import {
   type Terms,
 } from '@tower/plugin-breakglass-common/internal';
 import { placeOf } from '../sessions/names';
+import { staying, successorsOf, type ChosenPod } from '../sessions/successor';
 import { applyPreset, presetOf } from './presets';
 
-/** What the user has chosen so far. Whatever is absent gets a default from the current targets. */
+/** What the form holds. A default is written here when it is first shown, so that no later poll can change it unseen. */
 export interface Draft {
   environment?: string;
-  pod?: string;
+  pod?: ChosenPod;
   container?: string;
+  /** What the user chose for themselves, which another question leaves alone. */
+  picked?: 'pod' | 'container';
   /** The question last asked. It picks the pod, even once its terms have been adjusted. */
   preset?: string;
   terms: Terms;
+  /** The restart was turned off. This outlasts a copy's terms, which have no restart. */
+  keepsPod?: boolean;
   reason: string;
   incidentUrl: string;
 }
 
-/** A draft, fitted to what exists now. */
+/** What of a draft exists now. */
 export interface Choice {
-  environment: TargetEnvironment;
+  environment?: TargetEnvironment;
   pod?: TargetPod;
+  /** What could stand in for the draft's pod, if that is gone. */
+  successor?: TargetPod;
   container?: string;
   terms: Terms;
 }
@@ -42,13 +50,17 @@ export function newDraft(presetId?: string): Draft {
   };
 }
 
-export function draftFrom(session: Session): Draft {
+export function draftFrom(session: Session, mode = session.mode): Draft {
+  const asked = termsOf(session);
+  const terms = mode === session.mode ? asked : withMode(asked, mode);
   return {
     environment: placeOf(session),
-    pod: session.pod,
+    pod: { name: session.pod },
     container: session.container,
-    preset: presetOf(termsOf(session))?.id,
-    terms: termsOf(session),
+    picked: 'container',
+    preset: presetOf(terms)?.id,
+    terms,
+    keepsPod: session.mode === 'live' && !session.restart,
     reason: session.reason,
     incidentUrl: session.incidentUrl ?? '',
   };
@@ -60,58 +72,97 @@ export function withMode(terms: Terms, mode: Mode): Terms {
   return termsOf({ mode, processAccess, volumeAccess, minutes });
 }
 
-/** `environments` must not be empty. */
+export function withPreset(draft: Draft, preset: string): Draft {
+  return {
+    ...draft,
+    preset,
+    terms: applyPreset(preset, draft.terms),
+    pod: draft.picked ? draft.pod : undefined,
+    container: draft.picked === 'container' ? draft.container : undefined,
+  };
+}
+
+/** Fills in whatever has not been chosen yet. `environments` must not be empty. */
+export function withDefaults(
+  draft: Draft,
+  environments: TargetEnvironment[],
+): Draft {
+  const place =
+    draft.environment ?? placeOf(likeliestEnvironment(environments));
+  const pods = environments.find(each => placeOf(each) === place)?.pods ?? [];
+  const forCrash = draft.preset === 'crash';
+  const pod = draft.pod ?? likeliestPod(staying(pods), forCrash);
+  const current = pods.find(each => each.name === pod?.name);
+  const container =
+    !current || current.containers.some(({ name }) => name === draft.container)
+      ? draft.container
+      : defaultContainer(current, { forCrash })?.name;
+  return place === draft.environment &&
+    pod === draft.pod &&
+    container === draft.container
+    ? draft
+    : { ...draft, environment: place, pod, container };
+}
+
 export function choose(
   draft: Draft,
   environments: TargetEnvironment[],
 ): Choice {
-  const usable = environments.filter(
-    each => !each.refusal && each.pods.length > 0,
+  const environment = environments.find(
+    each => placeOf(each) === draft.environment,
   );
-  const environment =
-    environments.find(each => placeOf(each) === draft.environment) ??
-    usable.find(each => each.tier === 'ground') ??
-    usable[0] ??
-    environments[0];
-  const pod =
-    environment.pods.find(each => each.name === draft.pod) ??
-    likeliestPod(environment.pods, draft.preset);
-  const container =
-    pod?.containers.find(each => each.name === draft.container) ??
-    pod?.containers[0];
+  const pods = staying(environment?.pods ?? []);
+  const pod = pods.find(each => each.name === draft.pod?.name);
+  const { mode, network } = draft.terms;
   const offered =
-    draft.terms.mode === 'live' ||
-    environment.egressProfiles.some(each => each.name === draft.terms.network);
+    mode === 'live' ||
+    environment?.egressProfiles.some(each => each.name === network);
   return {
     environment,
     pod,
-    container: container?.name,
-    terms: offered ? draft.terms : { ...draft.terms, network: 'none' },
+    successor:
+      draft.pod && !pod
+        ? likeliestPod(successorsOf(draft.pod, pods), draft.preset === 'crash')
+        : undefined,
+    container: draft.container,
+    terms: {
+      ...draft.terms,
+      restart: mode === 'live' && !draft.keepsPod,
+      network: offered ? network : 'none',
+    },
   };
+}
+
+function likeliestEnvironment(
+  environments: TargetEnvironment[],
+): TargetEnvironment {
+  const usable = environments.filter(
+    each => !each.refusal && each.pods.length > 0,
+  );
+  return (
+    usable.find(each => each.tier === 'ground') ?? usable[0] ?? environments[0]
+  );
 }
 
 function likeliestPod(
   pods: TargetPod[],
-  preset?: string,
+  forCrash: boolean,
 ): TargetPod | undefined {
-  const staying = pods.filter(pod => pod.status !== 'Terminating');
-  if (preset === 'crash') {
-    staying.sort(
-      (a, b) => Number(a.ready) - Number(b.ready) || b.restarts - a.restarts,
-    );
-    return staying[0] ?? pods[0];
-  }
-  return staying.find(pod => pod.ready) ?? staying[0] ?? pods[0];
+  if (!forCrash) return pods.find(pod => pod.ready) ?? pods[0];
+  // A Job's pod that has finished is not ready either.
+  const isWell = (pod: TargetPod) => pod.ready || pod.status === 'Completed';
+  return [...pods].sort(
+    (a, b) => Number(isWell(a)) - Number(isWell(b)) || b.restarts - a.restarts,
+  )[0];
 }
 
 export function requestOf(
   entityRef: string,
   { environment, pod, container, terms }: Choice,
 ): PreviewRequest | undefined {
+  if (!environment || environment.refusal || !pod) return undefined;
   const { cluster, namespace } = environment;
-  return (
-    pod && { entityRef, cluster, namespace, pod: pod.name, container, ...terms }
-  );
+  return { entityRef, cluster, namespace, pod: pod.name, container, ...terms };
 }
 
 export function problemsOf(draft: Draft): {

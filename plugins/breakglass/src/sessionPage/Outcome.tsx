@@ -5,6 +5,8 @@ import {
   type Session,
   type SessionState,
 } from '@tower/plugin-breakglass-common/internal';
+import { useContext } from 'react';
+import { LockOut } from '../api/lockOut';
 import { useMe } from '../api/useMe';
 import { DecisionNotice } from '../approvals/DecisionNotice';
 import { Inline, Panel } from '../display/layout';
@@ -24,7 +26,8 @@ const titles: Partial<Record<SessionState, string>> = {
 /** Why a session is over, what became of its pod, and where to go from here. */
 export function Outcome({ session }: { session: Session }) {
   const links = useSessionLinks();
-  const own = useMe() === session.requester;
+  const lock = useContext(LockOut);
+  const offersAgain = useMe() === session.requester && !lock;
   const {
     state,
     endReason,
@@ -35,12 +38,20 @@ export function Outcome({ session }: { session: Session }) {
     recording,
     delay,
   } = session;
-  const playable = Boolean(recording?.sha256) && !whyClosed(session);
+  // A start that failed gave no shell, so its recording is empty.
+  const hadShell = state === 'ended';
+  const playable =
+    hadShell && Boolean(recording?.sha256) && !whyClosed(session);
   // A reviewer gets to the player from the review's own panel.
   const offersPlay = playable && !session.actions.includes('review');
 
   return (
-    <Panel title={titles[state] ?? 'The session is over'}>
+    <Panel
+      title={
+        titles[state === 'ending' && error ? 'failed' : state] ??
+        'The session is over'
+      }
+    >
       {error && (
         <FailureNotice
           title={
@@ -81,30 +92,18 @@ export function Outcome({ session }: { session: Session }) {
           {delay}
         </Notice>
       )}
-      {recording?.sha256 && <RecordingNotice session={session} />}
-      {(offersPlay || own) && (
+      {hadShell && recording?.sha256 && <RecordingNotice session={session} />}
+      {(offersPlay || offersAgain) && (
         <Inline>
           {offersPlay && (
             <ButtonLink
               href={links.recording(session.id)}
-              variant={error ? 'secondary' : 'primary'}
               iconStart={<RiPlayFill />}
             >
               Play the recording
             </ButtonLink>
           )}
-          {own && (
-            <ButtonLink
-              href={links.again(session.id)}
-              variant={
-                state === 'ended' || state === 'ending'
-                  ? 'secondary'
-                  : 'primary'
-              }
-            >
-              {againLabel(session)}
-            </ButtonLink>
-          )}
+          {offersAgain && <AskAgainLinks session={session} />}
         </Inline>
       )}
     </Panel>
@@ -124,9 +123,36 @@ function describeLapse({
     : 'It was not started in time.';
 }
 
-function againLabel({ state, error }: Session): string {
-  if (error?.code === 'target-changed') return 'Ask again for a current pod';
-  return state === 'ended' || state === 'ending'
-    ? 'Ask again with more'
-    : 'Ask again';
+function AskAgainLinks({ session }: { session: Session }) {
+  const links = useSessionLinks();
+  const { id, state, mode, error } = session;
+  const link = (
+    label: string,
+    variant: 'primary' | 'secondary',
+    href = links.again(id),
+  ) => (
+    <ButtonLink href={href} variant={variant}>
+      {label}
+    </ButtonLink>
+  );
+  if (error?.code === 'target-changed')
+    return link('Ask again for a current pod', 'primary');
+  // A quota, a policy or a full cluster would stop the next copy too, and a live session makes no pod.
+  if (
+    mode === 'copy' &&
+    (error?.code === 'cluster-refused' || error?.code === 'start-failed')
+  )
+    return (
+      <>
+        {link(
+          'Ask for a live session instead',
+          'primary',
+          links.again(id, 'live'),
+        )}
+        {link('Ask for a copy again', 'secondary')}
+      </>
+    );
+  return !error && (state === 'ended' || state === 'ending')
+    ? link('Ask again with more', 'secondary')
+    : link('Ask again', 'primary');
 }

@@ -1,6 +1,7 @@
 import { Flex, Link, Text } from '@backstage/ui';
-import type { ReactNode } from 'react';
+import { useContext, type ReactNode } from 'react';
 import { useMatch } from 'react-router-dom';
+import { LockOut } from '../api/lockOut';
 import { Inline } from '../display/layout';
 import { LoadStatus, Notice } from '../display/Notice';
 import { Marks } from '../sessions/Marks';
@@ -20,9 +21,12 @@ export function SessionFrame({
 }) {
   const links = useSessionLinks();
   const askingAgain = useMatch(links.again(id));
+  const lock = useContext(LockOut);
   const polled = useSession(id);
   const { value: session, failure, refresh, replace } = polled;
 
+  // The notice of the lock stands above.
+  if (lock && failure?.code === 'locked') return null;
   if (!session)
     return failure?.code === 'not-allowed' || failure?.code === 'not-found' ? (
       <Unseen failure={failure} />

@@ -9,12 +9,13 @@ import { useRef } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { useAttempt } from '../api/useAttempt';
 import { ApprovalCard } from '../approvals/ApprovalCard';
+import { useDecision } from '../approvals/useDecision';
 import { AttemptFailure } from '../display/AttemptFailure';
 import { Columns, Halves, Panel } from '../display/layout';
 import { EvidencePanel } from '../evidence/EvidencePanel';
 import { ReviewPanel } from '../glass/ReviewPanel';
 import { glassFailed, useGlassBreaker } from '../glass/useGlassBreaker';
-import { useSignIn } from '../proof/useSignIn';
+import { useAttestation } from '../proof/useAttestation';
 import { ActionFailure, notDone } from '../sessions/ActionFailure';
 import { shortName } from '../sessions/names';
 import { SessionDetails } from '../sessions/SessionDetails';
@@ -46,7 +47,8 @@ export function SessionView(watched: WatchedSession) {
     );
   const pressStart = () => starting.run(start);
   useStartOnArrival(pressStart);
-  const signIn = useSignIn(session, actions, pressStart);
+  const attestation = useAttestation(session, actions, pressStart);
+  const deciding = useDecision(session, actions);
 
   function stage() {
     if (
@@ -61,7 +63,7 @@ export function SessionView(watched: WatchedSession) {
           session={session}
           actions={actions}
           breaker={breaker}
-          signIn={signIn}
+          attestation={attestation}
           start={{ attempt: starting, onAction: start, failed: notDone.start }}
         />
       );
@@ -79,9 +81,9 @@ export function SessionView(watched: WatchedSession) {
       {session.state !== 'requested' && (
         <AttemptFailure title={glassFailed} attempt={breaker.attempt} />
       )}
-      {session.actions.includes('approve') ? (
+      {deciding.stage !== 'none' ? (
         <>
-          <ApprovalCard session={session} actions={actions} signIn={signIn} />
+          <ApprovalCard session={session} deciding={deciding} />
           <Halves>
             <Panel title={`Recent sessions of ${shortName(session.requester)}`}>
               <SessionTable

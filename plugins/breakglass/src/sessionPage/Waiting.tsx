@@ -12,9 +12,10 @@ import { TimeToLapse } from '../approvals/TimeToLapse';
 import { ActionButton, type ActionProps } from '../display/ActionButton';
 import { ActionDialog } from '../display/ActionDialog';
 import { Choices, Panel } from '../display/layout';
+import { Notice } from '../display/Notice';
 import type { GlassBreaker } from '../glass/useGlassBreaker';
 import { SignInNotice } from '../proof/SignInNotice';
-import type { SignIn } from '../proof/useSignIn';
+import type { Attestation } from '../proof/useAttestation';
 import { notDone } from '../sessions/ActionFailure';
 import { shortName } from '../sessions/names';
 import type { SessionActions } from '../sessions/useSessionAction';
@@ -29,15 +30,15 @@ interface WaitingProps {
   session: Session;
   actions: SessionActions;
   breaker: GlassBreaker;
-  signIn: SignIn;
-  start: ActionProps;
+  attestation: Attestation;
+  start: Required<ActionProps>;
 }
 
 export function Waiting({
   session,
   actions,
   breaker,
-  signIn,
+  attestation: { signIn, attempt: attesting },
   start,
 }: WaitingProps) {
   const api = useApi(breakglassApiRef);
@@ -73,12 +74,20 @@ export function Waiting({
       )}
       <SignInNotice session={session} signIn={signIn} />
       <TimeToLapse session={session} />
+      {session.state === 'approved' &&
+        session.error &&
+        !start.attempt.failure && (
+          <Notice status="warning" title="The last start failed">
+            {session.error.message}
+            {canStart && ' No shell was opened, so you can press Start again.'}
+          </Notice>
+        )}
       {(canAttest || canStart || canCancel) && (
         <Choices>
           {canAttest && (
             <ActionButton
               size="medium"
-              attempt={signIn.attempt}
+              attempt={attesting}
               failed={notDone.attest}
               onAction={async () => signIn.begin()}
             >
@@ -116,7 +125,7 @@ export function Waiting({
           )}
         </Choices>
       )}
-      {own && session.state === 'requested' && (
+      {own && canCancel && session.state === 'requested' && (
         <NoAnswer session={session} breaker={breaker} />
       )}
     </Panel>

@@ -1,8 +1,8 @@
-import type {
-  Session,
-  SessionAction,
+import {
+  isPassing,
+  type Session,
+  type SessionAction,
 } from '@tower/plugin-breakglass-common/internal';
-import { mayPass } from '../api/usePolled';
 import { AttemptFailure } from '../display/AttemptFailure';
 import type { SessionActions } from './useSessionAction';
 
@@ -28,7 +28,8 @@ export function ActionFailure({
   )?.[1];
   if (!failed || !title || session.actions.includes(failed.action)) return null;
   // An outage was shown beside the button, and is old news by now.
-  if (mayPass(failed) || failed.message === session.error?.message) return null;
+  if (isPassing(failed) || failed.message === session.error?.message)
+    return null;
   return (
     <AttemptFailure title={title} attempt={{ failure: failed, dismiss }} />
   );

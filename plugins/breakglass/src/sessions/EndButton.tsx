@@ -58,6 +58,6 @@ export function EndButton({
 function describeAftermath({ mode, pod }: Session, restart: boolean): string {
   if (mode === 'copy') return `The copy is deleted. ${pod} is not touched.`;
   return restart
-    ? `${pod} is replaced where that is safe, because a debug container cannot be removed from a pod.`
+    ? `${pod} is evicted and replaced, because a debug container cannot be removed from a pod. It is kept if a disruption budget forbids that, or it is otherwise unsafe.`
     : `${pod} keeps running, with the stopped debug container listed in it.`;
 }

@@ -15,6 +15,8 @@ import styles from './sessions.module.css';
 interface TermsProps {
   terms: Terms;
   notices: string[];
+  /** For whoever can still change the terms. */
+  withHints?: boolean;
 }
 
 export function TermsPanel({
@@ -32,11 +34,11 @@ export function TermsPanel({
 }
 
 /** What a session opens, in plain words. */
-export function TermsList({ terms, notices }: TermsProps) {
+export function TermsList({ terms, notices, withHints }: TermsProps) {
   return (
     <>
       <ul className={styles.terms}>
-        {describeTerms(terms).map(({ topic, opens, text }) => (
+        {describeTerms(terms).map(({ topic, opens, text, hint }) => (
           <li key={topic} data-opens={opens}>
             {opens ? (
               <RiLockUnlockFill size={16} aria-hidden />
@@ -45,6 +47,7 @@ export function TermsList({ terms, notices }: TermsProps) {
             )}
             <span>
               <strong>{topic}.</strong> {text}
+              {withHints && hint && ` ${hint}`}
             </span>
           </li>
         ))}

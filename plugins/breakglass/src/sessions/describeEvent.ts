@@ -5,10 +5,36 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import { shortName } from './names';
 
-/** An event as a sentence. */
-export function describeEvent({ type, actor, details }: SessionEvent): string {
-  return sentences(actor, details)[type];
+/** An event as a sentence. The audit chain may hold a type from a later release. */
+export function describeEvent({
+  type,
+  actor,
+  details,
+}: Omit<SessionEvent, 'type'> & { type: string }): string | undefined {
+  const known: Partial<Record<string, string>> = sentences(actor, details);
+  return known[type];
 }
+
+const downloads: Partial<Record<string, string>> = {
+  recording: 'the recording',
+  transcript: 'the transcript',
+  manifest: 'the manifest',
+  report: 'the report',
+  export: "a quarter's manifests and audit chain",
+};
+
+const refusedDeeds: Partial<Record<string, string>> = {
+  attest: 'sign in for it',
+  attach: 'open its terminal',
+  request: 'ask for a session',
+  'break the glass': 'break the glass',
+  search: 'search the recordings',
+  'read the audit trail': 'read the audit trail',
+  report: 'read the report',
+  export: 'export a quarter',
+  lock: 'add a lock',
+  unlock: 'lift a lock',
+};
 
 export const eventTypes = Object.keys(sentences(undefined, {})).sort();
 
@@ -35,21 +61,25 @@ function sentences(
     seal: 'The recording was sealed.',
     anchor:
       'The recording and its manifest were signed and entered in the log.',
-    download: `${who} downloaded evidence.`,
-    search: `${who} searched the recordings.`,
+    download: `${who} downloaded ${downloads[String(details.what)] ?? 'evidence'}.`,
+    search: details.sessions
+      ? `${who} searched the recordings.`
+      : `${who} saw lines of the recording among the results of a search.`,
+    view: `${who} looked at the report.`,
     quarantine: `${who} quarantined the recording.`,
     finish: 'The cleanup was done.',
     fail: 'The failed start was cleaned up.',
-    view: `${who} looked at the report.`,
     reopen: 'The start failed for a passing cause, so it could be tried again.',
     play: `${who} opened the recording.`,
-    refusal: `${who} tried to ${details.deed === 'attest' ? 'sign in for' : String(details.deed)} it, and was refused.`,
+    refusal: `${who} tried to ${refusedDeeds[String(details.deed)] ?? `${String(details.deed)} it`}, and was refused.`,
     review: `${who} ${details.verdict === 'ok' ? 'signed off' : 'raised a concern'}${details.unplayed ? ', without having played the recording' : ''}.`,
     'review-reminder': 'A reminder of the review was raised.',
     'review-escalation': 'The overdue review was escalated.',
-    drift: `The roles or policies of cluster ${String(details.cluster)} changed.`,
+    drift: details.namespaces
+      ? `A namespace of cluster ${String(details.cluster)} now asks for less approval.`
+      : `The roles or policies of cluster ${String(details.cluster)} changed.`,
     'drift-cleared': `The roles and policies of cluster ${String(details.cluster)} are as rendered again.`,
-    'proxy-open': `${String(details.user)} can borrow break-glass's identity through the Kubernetes proxy.`,
+    'proxy-open': `${shortName(String(details.user))} can borrow break-glass's identity through the Kubernetes proxy.`,
     lock: `${who} added a lock.`,
     unlock: `${who} lifted a lock.`,
   };

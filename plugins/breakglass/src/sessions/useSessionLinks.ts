@@ -1,4 +1,5 @@
 import { useRouteRef } from '@backstage/core-plugin-api';
+import type { Mode } from '@tower/plugin-breakglass-common/internal';
 import { rootRouteRef } from '../routes';
 
 export function useSessionLinks() {
@@ -12,6 +13,7 @@ export function useSessionLinks() {
     audit: `${list}/audit`,
     recording: (id: string, seconds?: number) =>
       `${session(id)}/recording${seconds === undefined ? '' : `?t=${seconds}`}`,
-    again: (id: string) => `${session(id)}/again`,
+    again: (id: string, mode?: Mode) =>
+      `${session(id)}/again${mode ? `?mode=${mode}` : ''}`,
   };
 }

@@ -1,0 +1,21 @@
+import { errorOf } from './answers';
+
+it.each([
+  [
+    'malformed',
+    'target: you cannot lock yourself.',
+    'You cannot lock yourself.',
+  ],
+  [
+    'malformed',
+    'target: is required; reason: must say why.',
+    'The name is required. The reason must say why.',
+  ],
+  ['locked', 'Locked; note: call me', 'Locked; note: call me'],
+])(
+  'a %s answer "%s" reaches the user as "%s"',
+  async (code, message, shown) => {
+    const response = { json: async () => ({ error: { code, message } }) };
+    expect(await errorOf(response)).toMatchObject({ code, message: shown });
+  },
+);
