@@ -46,8 +46,11 @@ for (const release of Release.all()) {
     const admin = await clientOf('admin', portal);
 
     await test.step('each answer has all that it had', async () => {
-      // Backwards, because the earlier calls add to the events that the later ones list.
-      for (const [path, stored] of Object.entries(answers).reverse()) {
+      // The timelines first, because the other calls add to them.
+      const rank = (path: string) => (path.endsWith('/events') ? 0 : 1);
+      for (const path of Object.keys(answers).sort(
+        (a, b) => rank(a) - rank(b),
+      )) {
         const answer = await ask<{ items?: { sessionId?: string }[] }>(
           admin,
           path,
@@ -56,7 +59,7 @@ for (const release of Release.all()) {
         answer.items &&= answer.items.filter(
           item => item.sessionId !== unsealed.id,
         );
-        expect(answer, path).toMatchObject(stored);
+        expect(answer, path).toMatchObject(answers[path]);
       }
       for (const [path, sha256] of Object.entries(downloads)) {
         const content = await (await admin.fetch(path)).arrayBuffer();

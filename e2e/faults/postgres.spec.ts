@@ -141,6 +141,15 @@ test('a start outlasts connections that are reset, and after a longer outage can
 }) => {
   const app = await newApp({ portal });
   const owner = ownerOf(app);
+  // A sequence is not rolled back, so the database cuts one connection of the start, and no more.
+  await sql(`
+    create sequence cuts;
+    create function cut() returns trigger language plpgsql as $$ begin
+      if nextval('cuts') = 1 then perform pg_terminate_backend(pg_backend_pid()); end if;
+      return new;
+    end $$;
+    create trigger cut before update on sessions
+      for each row when (new.progress like '%"launch"%') execute function cut();`);
   const brief = await owner.start(requestFor(app));
   breaker.resetNext(8);
   await owner.reaches(brief.id, 'active');

@@ -112,6 +112,48 @@ for (const version of versions) {
       );
     });
 
+    test("the eviction policy leaves a node's drain alone, and after it is installed again still knows new pods", async () => {
+      const evict = (name: string, as?: Call['as']) =>
+        verdict(
+          dryRun({
+            method: 'POST',
+            path: podsPath('drain', name, 'eviction'),
+            body: {
+              apiVersion: 'policy/v1',
+              kind: 'Eviction',
+              metadata: { name },
+            },
+            as,
+          }),
+        );
+      const create = (name: string) =>
+        cluster.settle({
+          method: 'POST',
+          path: podsPath('drain'),
+          body: { ...barePod, metadata: { name } },
+        });
+      const asPortal = (name: string) =>
+        expect.poll(() => evict(name, stage.portal));
+      await addNamespace(cluster, 'drain', flight);
+      await allowAll(cluster, 'drain', stage.portal.username);
+      expect(await evict('web')).toContain('not found');
+      await create('web');
+      await asPortal('web').toMatch(refusedBy('pod-evict'));
+      expect(await evict('web')).toBe('admitted');
+
+      const { kubeconfig } = cluster;
+      const policy = 'validatingadmissionpolicy/tower-breakglass-pod-evict';
+      const input = await kubectl(['get', policy, '--output=json'], {
+        kubeconfig,
+      });
+      await kubectl(['delete', policy], { kubeconfig });
+      await asPortal('web').toBe('admitted');
+      await kubectl(['create', '--filename=-'], { kubeconfig, input });
+      await asPortal('web').toMatch(refusedBy('pod-evict'));
+      await create('newer');
+      await asPortal('newer').toMatch(refusedBy('pod-evict'));
+    });
+
     test('the policies decide each tier as the backend does', () =>
       checkTiers(cluster, installation));
 

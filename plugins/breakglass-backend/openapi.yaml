@@ -658,7 +658,9 @@ components:
         cluster: { type: string }
         namespace: { type: string }
         pod: { type: string }
-        container: { type: string }
+        container:
+          type: string
+          description: By default the pod's default container, and never a service mesh's proxy. For a held copy with process access, the container that crashes.
     SessionRequest:
       $ref: '#/components/schemas/Choices'
       unevaluatedProperties: false
@@ -740,7 +742,12 @@ components:
             reason: { type: string }
             code: { type: integer }
             at: { $ref: '#/components/schemas/Time' }
+        workload:
+          type: object
+          description: What made the pod, such as its Deployment.
+          properties: { kind: { type: string }, name: { type: string } }
         containers:
+          description: The default container comes first, and a service mesh's proxy last.
           type: array
           items:
             type: object
@@ -749,6 +756,7 @@ components:
                 name: { type: string },
                 image: { type: string },
                 running: { type: boolean },
+                proxy: { type: boolean },
               }
     Session:
       allOf:

@@ -61,3 +61,18 @@ export async function isInMemory(db: Knex): Promise<boolean> {
 export async function dropDeletedRows(db: Knex): Promise<void> {
   if (isSqlite(db)) await db.raw('pragma wal_checkpoint(truncate)');
 }
+
+/** Node's codes for a connection that failed, PostgreSQL's for one that it ended or refused, and SQLite's for a busy file. */
+const outageCodes =
+  /^(ECONN(REFUSED|RESET)|ETIMEDOUT|EPIPE|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|08...|53300|57P0[123]|SQLITE_BUSY)$/;
+
+/** Every other dependency has its failures named where it is called, so what is left with these codes is the database's. */
+export function isDatabaseDown(error: unknown): boolean {
+  const { name, code, message } = Object(error);
+  return (
+    outageCodes.test(code) ||
+    name === 'KnexTimeoutError' ||
+    // The driver gives this one no code.
+    /Connection terminated/.test(message)
+  );
+}

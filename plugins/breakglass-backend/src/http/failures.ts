@@ -5,6 +5,7 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import type { ErrorRequestHandler, Response } from 'express';
 import type { AuditLog } from '../audit/AuditLog';
+import { isDatabaseDown } from '../database';
 
 /** What a route has learnt before it fails, for the refusal's audit event. */
 interface Attempt {
@@ -27,11 +28,15 @@ export function failures(
 ): ErrorRequestHandler {
   return async (thrown, _request, response, next) => {
     const error = classify(thrown, bodyBytes);
-    if (error.code === 'internal')
+    if (error.code === 'internal' || isDatabaseDown(thrown))
       logger.error(`A request failed: ${thrown.stack ?? messageOf(thrown)}`);
 
     const attempt: Attempt | undefined = response.locals.attempt;
-    if (attempt && [403, 409, 503].includes(error.statusCode)) {
+    if (
+      attempt &&
+      !isDatabaseDown(thrown) &&
+      [403, 409, 503].includes(error.statusCode)
+    ) {
       const { actor, sessionId, ...rest } = attempt;
       await audit
         .recordOnce({
@@ -53,6 +58,11 @@ function classify(
   bodyBytes: number,
 ): BreakglassError {
   if (error instanceof BreakglassError) return error;
+  if (isDatabaseDown(error))
+    return new BreakglassError(
+      'portal-unavailable',
+      "The portal's database did not answer.",
+    );
   if (error.name === 'AuthenticationError')
     return new BreakglassError('unauthenticated', error.message);
   if (error.name === 'NotAllowedError')

@@ -1,5 +1,6 @@
 // Stopping a person or a session, through the real plugin.
 import { as, entity, startPortal } from '../__testUtils__/portal';
+import { Locks } from '../sessions/Locks';
 
 let portal;
 beforeAll(async () => {
@@ -141,4 +142,15 @@ describe.each([
     expect((await portal.store.get(id)).endReason).toBe('locked');
     expect((await answer('admin', `DELETE /locks/${lockId}`)).status).toBe(503);
   });
+});
+
+it.each([
+  ['ECONNREFUSED', 'portal-unavailable'],
+  ['57P01', 'portal-unavailable'],
+  ['42703', 'internal'],
+])("the database's error %s is answered as %s", async (code, answered) => {
+  jest
+    .spyOn(Locks.prototype, 'whyLocked')
+    .mockRejectedValue(Object.assign(new Error('no'), { code }));
+  expect((await answer('owner', 'GET /sessions')).error.code).toBe(answered);
 });

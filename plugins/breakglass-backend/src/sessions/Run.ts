@@ -1,6 +1,7 @@
 import { failureOf, messageOf } from '@tower/plugin-breakglass-common/internal';
 import type { WebSocket } from 'ws';
 import { pause, seconds } from '../clock';
+import { isDatabaseDown } from '../database';
 import { FencedError } from '../recording/Journal';
 import { greeting } from '../terminal/greeting';
 import { Relay } from '../terminal/Relay';
@@ -141,7 +142,9 @@ export class Run {
     switch (session.state) {
       case 'starting':
         await startSession(run).catch(error => {
-          if (error instanceof FencedError) throw error;
+          // After the database's outage the start runs again from the top.
+          if (error instanceof FencedError || isDatabaseDown(error))
+            throw error;
           if (!run.signal.aborted)
             this.ending = {
               endReason: 'start-failed',
