@@ -116,6 +116,12 @@ func (c *connection) apply(f frame) error {
 		}
 		c.sinceInput = 0
 		return s.takeInput(offset, data)
+	case kindInterrupt:
+		var key interrupt
+		if err := f.message(&key); err != nil {
+			return err
+		}
+		s.makeWayFor(key)
 	case kindResize:
 		var to size
 		if err := f.message(&to); err != nil {
@@ -161,7 +167,7 @@ func (c *connection) acknowledge(ack ack) error {
 // send is the only writer. It says what is true when the lane is free, so nothing queues up.
 func (c *connection) send() error {
 	s := c.session
-	for bytes := messageFrame(kindWelcome, c.toldInput).encode(); ; {
+	for bytes := messageFrame(kindWelcome, welcome{c.toldInput, true}).encode(); ; {
 		if _, err := c.tls.Write(bytes); err != nil {
 			return err
 		}

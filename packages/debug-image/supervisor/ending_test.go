@@ -98,7 +98,7 @@ func TestTheExitFollowsAllOutputEvenForABackendThatComesLater(t *testing.T) {
 	third := c.resume(second)
 	third.expectExit(reasonExited)
 	third.ack()
-	c.awaitGone()
+	c.expectStatus(0)
 }
 
 func TestAShellThatASignalKilledHasTheUsualStatus(t *testing.T) {
@@ -139,14 +139,28 @@ func TestAnUnclaimedExitIsKeptOnlyForTheDisconnectClock(t *testing.T) {
 	b := c.connect()
 	b.write("exit\n")
 	b.expectExit(reasonExited)
-	c.awaitGone()
+	c.expectStatus(13)
+}
+
+func TestTheExitStatusTellsOfAnEndThatNoBackendHeard(t *testing.T) {
+	t.Run("abandoned", func(t *testing.T) { start(t, "disconnect", 1).expectStatus(10) })
+	t.Run("deadline", func(t *testing.T) {
+		c := start(t, "disconnect", 3)
+		c.connect().send(messageFrame(kindDeadline, deadline{1}))
+		c.expectStatus(11)
+	})
+	t.Run("output cap", func(t *testing.T) {
+		c := start(t, "disconnect", 3, "log-cap", 100_000)
+		c.connect().write("yes\n")
+		c.expectStatus(12)
+	})
 }
 
 func TestASupervisorThatIsTerminatedLeavesWithNoBackend(t *testing.T) {
 	c := start(t)
 	pid := c.connect().detach()
 	c.process.Signal(syscall.SIGTERM)
-	c.awaitGone()
+	c.expectStatus(0)
 	expectDead(t, pid)
 }
 

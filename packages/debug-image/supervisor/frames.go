@@ -17,13 +17,14 @@ const (
 
 // From the backend.
 const (
-	kindHello    = 'H'
-	kindInput    = 'I'
-	kindResize   = 'R'
-	kindAck      = 'A'
-	kindDeadline = 'D'
-	kindEnd      = 'E'
-	kindPing     = 'P'
+	kindHello     = 'H'
+	kindInput     = 'I'
+	kindInterrupt = 'K'
+	kindResize    = 'R'
+	kindAck       = 'A'
+	kindDeadline  = 'D'
+	kindEnd       = 'E'
+	kindPing      = 'P'
 )
 
 // To the backend.
@@ -65,10 +66,21 @@ type ack struct {
 	ExitSeen bool  `json:"exitSeen"`
 }
 
-// inputAck is also the payload of the welcome.
+// An interrupt announces a key that may be a signal, ahead of the input that waits before it.
+type interrupt struct {
+	Offset int64 `json:"offset"`
+	Key    byte  `json:"key"`
+}
+
 type inputAck struct {
 	Offset int64 `json:"offset"`
 	Limit  int64 `json:"limit"`
+}
+
+type welcome struct {
+	inputAck
+	// Tells the backend that it may send interrupts, which an older image refuses.
+	Interrupts bool `json:"interrupts"`
 }
 
 type exit struct {

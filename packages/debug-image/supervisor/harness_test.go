@@ -84,6 +84,7 @@ type container struct {
 	stdout  *os.File // the end that the supervisor writes to
 	limit   int64
 	gone    chan struct{}
+	status int // once it is gone
 	// frozen, while locked, stops stdout from being read.
 	frozen sync.Mutex
 
@@ -120,6 +121,7 @@ func start(t *testing.T, overrides ...any) *container {
 	c.process = command.Process
 	go func() {
 		command.Wait()
+		c.status = command.ProcessState.ExitCode()
 		close(c.gone)
 	}()
 	t.Cleanup(func() {
@@ -178,6 +180,12 @@ func (c *container) isGone() bool {
 func (c *container) awaitGone() {
 	c.t.Helper()
 	eventually(c.t, "the supervisor exits", c.isGone)
+}
+
+func (c *container) expectStatus(status int) {
+	c.t.Helper()
+	c.awaitGone()
+	expectEqual(c.t, c.status, status)
 }
 
 func newAddress(lane string) string {

@@ -54,17 +54,23 @@ func (s *session) collectLeftover() {
 	}
 }
 
+// pumpInput writes under the lock, so that no write is under way when input is discarded.
 func (s *session) pumpInput() {
 	for {
 		s.mu.Lock()
 		for len(s.input.bytes) == 0 {
 			s.changed.Wait()
 		}
-		data := s.input.bytes[:min(len(s.input.bytes), 16<<10)]
 		s.mu.Unlock()
 
-		n, err := s.terminal.master.Write(data)
-		s.update(func() { s.input.dropBefore(s.input.start + int64(n)) })
+		err := s.terminal.whenWritable(func() (done bool) {
+			s.update(func() {
+				n := s.terminal.writeNow(s.input.bytes)
+				s.input.dropBefore(s.input.start + int64(n))
+				done = n > 0 || len(s.input.bytes) == 0
+			})
+			return done
+		})
 		if err != nil {
 			return
 		}

@@ -12,6 +12,9 @@ import (
 // After SIGTERM the pod is going, and must not wait long for a backend to hear of it.
 const terminationLinger = 2 * time.Second
 
+// With no backend to hear why the session ended, the exit status is all that tells it later.
+var unheardStatus = map[string]int{reasonAbandoned: 10, reasonDeadline: 11, reasonOutputCap: 12, reasonExited: 13}
+
 func serve(terms terms) error {
 	// First: the shell runs as the same user, and must not open this process's memory or streams.
 	if err := prctl(syscall.PR_SET_DUMPABLE, 0); err != nil {
@@ -58,6 +61,11 @@ func serve(terms terms) error {
 		s.exit = &exit{Reason: s.reason, Code: code}
 	})
 	s.linger(terminated)
+	s.update(func() {
+		if !s.delivered {
+			os.Exit(unheardStatus[s.reason])
+		}
+	})
 	return nil
 }
 

@@ -10,6 +10,8 @@ const (
 	// Input that the shell has not read yet. The backend never sends more, so the frames behind
 	// it are always read.
 	inputWindow = 64 << 10
+	// Less input than this cannot fill the terminal, and so cannot hold up a key.
+	smallestBacklog = 1 << 10
 	// Output that is not durable yet, whatever limit the backend grants.
 	maxUnacknowledged = 8 << 20
 )
@@ -51,6 +53,7 @@ type session struct {
 
 	terminal      *terminal // nil until the first hello
 	input, output window
+	discardBefore int64 // input before this offset was cancelled by a signal key
 	current       *connection
 	epoch         int64
 	endsAt        time.Time
@@ -162,5 +165,18 @@ func (s *session) takeInput(offset int64, data []byte) error {
 		return refuse("input went past its limit of %d", state.Limit)
 	}
 	s.input.add(data)
+	s.input.dropBefore(min(s.discardBefore, s.input.end()))
 	return nil
+}
+
+// makeWayFor discards the unread input before a signal key. The terminal would do that itself on
+// reaching the key, which it never does while it is full of a paste that nothing reads.
+func (s *session) makeWayFor(key interrupt) {
+	tooLate := key.Offset < s.input.end()
+	if tooLate || key.Offset-s.discardBefore < smallestBacklog || s.terminal == nil || !s.terminal.flushesOn(key.Key) {
+		return
+	}
+	s.discardBefore = key.Offset
+	s.input.dropBefore(s.input.end())
+	s.terminal.flushInput()
 }

@@ -13,6 +13,7 @@ import (
 type terminal struct {
 	master *os.File
 	fd     int // the master's, which never blocks
+	tty    int // the shell's end
 	shell  int
 }
 
@@ -34,12 +35,11 @@ func openTerminal(size size, allowNetwork bool) (_ *terminal, err error) {
 		return nil, fmt.Errorf("set up the terminal: %w", err)
 	}
 	// This end stays open here too, so that reading never fails, whatever the shell closes.
-	tty, err := syscall.Open(name, flags, 0)
-	if err != nil {
+	if t.tty, err = syscall.Open(name, flags, 0); err != nil {
 		return nil, fmt.Errorf("open %s: %w", name, err)
 	}
-	if err = confined(allowNetwork, func() error { return t.startShell(uintptr(tty)) }); err != nil {
-		syscall.Close(tty)
+	if err = confined(allowNetwork, func() error { return t.startShell(uintptr(t.tty)) }); err != nil {
+		syscall.Close(t.tty)
 		return nil, err
 	}
 	return t, nil
@@ -103,6 +103,38 @@ func (t *terminal) whenReadable(try func() (done bool)) error {
 		return err
 	}
 	return raw.Read(func(uintptr) bool { return try() })
+}
+
+// writeNow returns how much of the input the terminal had room for.
+func (t *terminal) writeNow(input []byte) int {
+	for {
+		if n, err := syscall.Write(t.fd, input); err != syscall.EINTR {
+			return max(n, 0)
+		}
+	}
+}
+
+// whenWritable calls try now, and again whenever there is room for input, until it is done.
+func (t *terminal) whenWritable(try func() (done bool)) error {
+	raw, err := t.master.SyscallConn()
+	if err != nil {
+		return err
+	}
+	return raw.Write(func(uintptr) bool { return try() })
+}
+
+// flushesOn tells whether the key is now a signal, on which the terminal discards unread input.
+func (t *terminal) flushesOn(key byte) bool {
+	var modes syscall.Termios
+	if t.ioctl(syscall.TCGETS, unsafe.Pointer(&modes)) != nil || modes.Lflag&(syscall.ISIG|syscall.NOFLSH) != syscall.ISIG {
+		return false
+	}
+	return key == modes.Cc[syscall.VINTR] || key == modes.Cc[syscall.VQUIT] || key == modes.Cc[syscall.VSUSP]
+}
+
+func (t *terminal) flushInput() {
+	const tcflsh = 0x540b // on amd64 and arm64. Package syscall has it for only one
+	syscall.Syscall(syscall.SYS_IOCTL, uintptr(t.tty), tcflsh, syscall.TCIFLUSH)
 }
 
 func (t *terminal) ioctl(request uintptr, argument unsafe.Pointer) error {
