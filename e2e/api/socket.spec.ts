@@ -117,6 +117,24 @@ test('a flood waits for a slow browser, and Ctrl-C stops it with little left to 
   await shell.client.end(shell.id);
 });
 
+test('Ctrl-C interrupts a program behind a paste that it does not read', async ({
+  app,
+}) => {
+  const shell = await openShell(app);
+  // The second is more than the supervisor and the channel hold together.
+  for (const frames of [1, 20]) {
+    shell.type(`sh -c "echo 'de'af${frames}.; exec sleep 600"\r`);
+    await shell.shows(`deaf${frames}.`);
+    for (let frame = 0; frame < frames; frame++)
+      shell.type("echo 'PAS'TED\r".repeat(2200));
+    shell.type('\x03');
+    await shell.shows(prompt);
+  }
+  expect(await shell.run('echo back')).toBe('back');
+  expect(shell.text).not.toContain('PASTED');
+  await shell.client.end(shell.id);
+});
+
 test('a paste of several megabytes arrives whole, even while it is echoed', async ({
   app,
 }) => {

@@ -20,6 +20,25 @@ test('the terminal works as people expect of one', async ({ page, app }) => {
     await expect(pages.screen).toContainText('150000');
   });
 
+  await test.step('a paste cannot end its own brackets', async () => {
+    for (const [name, way] of [
+      ['escape', '\x1b[201~'],
+      ['interrupt', '\x03'],
+    ]) {
+      await expect(pages.screen).toContainText(/\$\s*$/);
+      await page.evaluate(
+        text => navigator.clipboard.writeText(text),
+        `echo a${way}\necho RAN$((1+1))\n# ${name}`,
+      );
+      await keyboard.press('Control+V');
+      await expect(pages.screen).toContainText(`# ${name}`);
+      await keyboard.press('Control+c');
+      await expect(pages.screen).toContainText(/\$\s*$/);
+      await expect.soft(pages.screen).not.toContainText('RAN2');
+    }
+    await pages.run('clear; echo clear$?', 'clear0');
+  });
+
   await test.step('Ctrl+C copies a selection, and otherwise interrupts', async () => {
     await pages.run("printf '\\e[32mcopy%s\\e[0m\\n' me; sleep 600", 'copyme');
     await page.mouse.dblclick(...(await pages.pointAt('copyme')));
@@ -100,17 +119,45 @@ test('the screen survives a reload, a lost socket and another tab, and an exit i
     await pages.run('abc', 'got 3');
   });
 
-  await test.step('keys typed while reconnecting never reach the shell', async () => {
+  await test.step('keys typed while reconnecting never reach the shell, nor do those after them', async () => {
     await page.route('**/ticket', route => route.abort());
     await socket?.close({ code: 1001 });
     await expect(page.getByText('Reconnecting')).toBeVisible();
     await page.keyboard.type('lost');
     await page.unroute('**/ticket');
     await expect(page.getByText('Reconnecting')).toBeHidden();
+    await page.keyboard.type('lost too');
+    await pages.button('Resume typing').click();
     await pages.waitForPrompt();
     await pages.run('echo after$((1+1))', 'after2');
     await expect(pages.screen).not.toContainText('lost');
     await expect(pages.screen.getByText('before0')).toHaveCount(1);
+  });
+
+  await test.step('another page of the portal shows the time left to return', async () => {
+    await pages.link('Catalog').click();
+    await expect(page.getByText(/^It ends in [12]:\d\d/)).toBeVisible();
+    await pages.link('Return to the terminal').click();
+    await pages.waitForPrompt();
+    await expect(pages.link('Return to the terminal')).toBeHidden();
+  });
+
+  await test.step('a narrower tab shows no line that nobody ran', async () => {
+    const command = `: ${'long '.repeat(30)}end`;
+    await pages.run(`clear; echo clear$?`, 'clear0');
+    await pages.run(command, /end\s*debug/);
+    await pages.run('echo short$?', 'short0');
+    for (const key of ['ArrowUp', 'ArrowUp', 'ArrowDown', 'Enter'])
+      await page.keyboard.press(key);
+    await pages.run('echo last$?', 'last0');
+    const text = async () =>
+      (await pages.screen.innerText()).replace(/\s/g, '');
+    await expect.poll(text).toMatch(/\$$/);
+    const wide = await text();
+    await page.setViewportSize({ width: 700, height: 720 });
+    await page.reload();
+    await pages.waitForPrompt();
+    await expect.poll(text).toBe(wide);
   });
 
   await test.step('another tab takes the terminal, and gives it back', async () => {

@@ -8,6 +8,7 @@ export { plugin as default } from './plugin';
 export {
   BreakglassPage,
   breakglassPlugin,
+  BreakglassReturnNotice,
   EntityDebugCard,
   EntityDebugContent,
 } from './legacy';

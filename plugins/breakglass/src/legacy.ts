@@ -6,6 +6,7 @@ import {
 import type { JSX } from 'react';
 import { breakglassApiFactory } from './api/BreakglassClient';
 import { debugTabRouteRef, rootRouteRef, routes } from './routes';
+import { ReturnNotice } from './terminal/ReturnNotice';
 
 /** The plugin for the legacy frontend system. */
 export const breakglassPlugin = createPlugin({
@@ -41,3 +42,12 @@ export const EntityDebugCard: () => JSX.Element = breakglassPlugin.provide(
     },
   }),
 );
+
+/** Shows, on every page, the time left to return to a terminal. It goes inside `AppRouter`. */
+export const BreakglassReturnNotice: () => JSX.Element | null =
+  breakglassPlugin.provide(
+    createComponentExtension({
+      name: 'BreakglassReturnNotice',
+      component: { sync: ReturnNotice },
+    }),
+  );

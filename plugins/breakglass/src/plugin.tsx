@@ -1,5 +1,6 @@
 import {
   ApiBlueprint,
+  AppRootElementBlueprint,
   createFrontendPlugin,
   PageBlueprint,
 } from '@backstage/frontend-plugin-api';
@@ -10,6 +11,7 @@ import {
 import { RiTerminalBoxLine } from '@remixicon/react';
 import { breakglassApiFactory } from './api/BreakglassClient';
 import { debugTabRouteRef, rootRouteRef, routes } from './routes';
+import { ReturnNotice } from './terminal/ReturnNotice';
 
 const filter = { kind: 'component' };
 
@@ -27,6 +29,10 @@ export const plugin = createFrontendPlugin({
         routeRef: rootRouteRef,
         loader: () => import('./Router').then(m => <m.Router />),
       },
+    }),
+    AppRootElementBlueprint.make({
+      name: 'return-notice',
+      params: { element: <ReturnNotice /> },
     }),
     EntityCardBlueprint.make({
       params: {

@@ -2,6 +2,7 @@ import {
   BreakglassError,
   closeCodes,
   failureOf,
+  isPassing,
   messageOf,
   socketProtocol,
   ticketProtocolPrefix,
@@ -11,6 +12,7 @@ import { STATUS_CODES, type IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { pause } from '../clock';
+import type { SessionRecord } from '../sessions/record';
 import { reconnectCode, replacedReason } from '../terminal/Viewer';
 import type { Api } from './api';
 import type { UpgradeHandler } from './upgrades';
@@ -128,7 +130,7 @@ export class TerminalSockets implements UpgradeHandler {
     // Taking over a start would only begin it again.
     for (
       let wait = 10;
-      session.state === 'starting';
+      isStartUndecided(session);
       wait = Math.min(wait + 2, 500)
     ) {
       if (socket.readyState !== socket.OPEN) return;
@@ -147,6 +149,10 @@ export class TerminalSockets implements UpgradeHandler {
       socket.close(closeCodes.ended, 'The session has ended');
       return;
     }
+    if (session.state !== 'active') {
+      socket.close(reconnectCode, 'The session did not start');
+      return;
+    }
     await audit.record({
       type: 'attach',
       actor: session.requester,
@@ -157,6 +163,12 @@ export class TerminalSockets implements UpgradeHandler {
     if (run) await run.attach(socket, offset);
     else socket.close(reconnectCode, 'Reconnect');
   }
+}
+
+/** A start that failed for a passing cause may yet be undone by its cleanup, so that it is no end. */
+function isStartUndecided({ state, endReason, error }: SessionRecord): boolean {
+  const mayBeUndone = endReason === 'start-failed' && error && isPassing(error);
+  return state === 'starting' || (state === 'ending' && Boolean(mayBeUndone));
 }
 
 function refuse(socket: Socket, thrown: unknown): void {

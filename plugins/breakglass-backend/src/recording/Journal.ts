@@ -1,3 +1,4 @@
+import type { Resize } from '@tower/plugin-breakglass-common/internal';
 import type { Knex } from 'knex';
 import { setImmediate } from 'node:timers/promises';
 import { dropDeletedRows } from '../database';
@@ -8,6 +9,7 @@ import {
   type Direction,
   type Entry,
 } from './entries';
+import { mostResizes, resizesIn } from './resizes';
 import type { SessionKey } from './SessionKey';
 import { Statement } from './Statement';
 
@@ -15,7 +17,9 @@ import { Statement } from './Statement';
 export interface Position extends Record<Direction, number> {
   batches: number;
   ms: number;
+  /** The last key or keep-alive. What the terminal answers by itself is neither. */
   lastInputMs: number;
+  resizes: Resize[];
   /** The size of the event lines that these entries make. */
   castBytes: number;
 }
@@ -66,7 +70,7 @@ export class Journal {
       i: this.db.raw('max(input_end)'),
       ms: this.db.raw('max(last_ms)'),
       lastInputMs: this.db.raw(
-        'max(case when input_end is not null then last_ms end)',
+        'max(coalesce(last_input_ms, case when input_end is not null then last_ms end))',
       ),
       castBytes: this.db.raw('sum(cast_bytes)'),
     });
@@ -77,6 +81,7 @@ export class Journal {
       ms: Number(row.ms),
       lastInputMs: Number(row.lastInputMs),
       castBytes: Number(row.castBytes),
+      resizes: await this.resizes(),
     };
   }
 
@@ -86,16 +91,19 @@ export class Journal {
     const insert = new Statement(
       this.db,
       'breakglass-journal',
-      `insert into journal (session_id, batch, output_end, input_end, last_ms, cast_bytes, encrypted_entries)
-       select ?, ?, ?, ?, ?, ?, ? where exists (${sql})`,
+      `insert into journal (session_id, batch, output_end, input_end, last_ms, last_input_ms, resizes, cast_bytes, encrypted_entries)
+       select ?, ?, ?, ?, ?, ?, ?, ?, ? where exists (${sql})`,
     );
     return async (from, to, entries) => {
+      const resizes = resizesIn(entries, from.o);
       const inserted = await insert.run([
         this.sessionId,
         from.batches,
         to.o > from.o ? to.o : null,
         to.i > from.i ? to.i : null,
         to.ms,
+        to.lastInputMs,
+        resizes.length > 0 ? JSON.stringify(resizes) : null,
         to.castBytes - from.castBytes,
         this.key.encrypt(placeOf(from.batches), packEntries(entries)),
         ...bindings,
@@ -148,6 +156,18 @@ export class Journal {
         ? this.key.decrypt(placeOf(row.batch), row.encrypted_entries)
         : row.entries,
     );
+  }
+
+  private async resizes(): Promise<Resize[]> {
+    const newestFirst: string[] = await this.rows()
+      .whereNotNull('resizes')
+      .orderBy('batch', 'desc')
+      .limit(mostResizes)
+      .pluck('resizes');
+    return newestFirst
+      .reverse()
+      .flatMap((batch): Resize[] => JSON.parse(batch))
+      .slice(-mostResizes);
   }
 
   private rows(): Knex.QueryBuilder {

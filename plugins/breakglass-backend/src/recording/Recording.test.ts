@@ -62,9 +62,11 @@ describe.each(eachDatabase)('a recording on %s', database => {
   });
 
   it('reads either direction from any offset, and so does the backend that resumes it', async () => {
-    const entry = fc.tuple(
-      fc.constantFrom('o', 'i', 'r'),
-      fc.uint8Array({ minLength: 1, maxLength: 9 }),
+    const bytes = fc.uint8Array({ minLength: 1, maxLength: 9 });
+    const entry = fc.oneof(
+      fc.tuple(fc.constant('o'), bytes),
+      fc.tuple(fc.constant('i'), bytes),
+      fc.constant(['r', '90x20']),
     );
     const batches = fc.array(fc.array(entry, { minLength: 1, maxLength: 3 }), {
       maxLength: 6,
@@ -110,6 +112,40 @@ describe.each(eachDatabase)('a recording on %s', database => {
       ),
       { seed: 3, numRuns: 15 },
     );
+  });
+
+  it("counts a key or a keep-alive as input, and never the terminal's reply, also after a takeover", async () => {
+    const { session, recorder, recording } = await record();
+    const times = [];
+    for (const act of [
+      () => recording.append('i', Buffer.from('a')),
+      () => recording.append('i', Buffer.from('\x1b[24;80R')),
+      () => recording.keepAlive(),
+    ]) {
+      lab.time.now += 5000;
+      act();
+      await recording.settled();
+      const fence = lab.leases.held(session).fence();
+      const resumed = await recorder.resume(session, key, fence);
+      times.push(resumed.durable.lastInputMs);
+    }
+    expect(times).toEqual([5000, 5000, 15_000]);
+  });
+
+  it('keeps each resize with the output before it, for the backend that resumes it', async () => {
+    const { session, recorder, recording } = await record();
+    for (const size of ['90x20', '50x10']) {
+      recording.append('o', Buffer.from('ab'));
+      recording.append('r', Buffer.from(size));
+      recording.append('o', Buffer.from('c'));
+      await recording.settled();
+    }
+    const fence = lab.leases.held(session).fence();
+    const resumed = await recorder.resume(session, key, fence);
+    expect(resumed.durable.resizes).toEqual([
+      { offset: 2, cols: 90, rows: 20 },
+      { offset: 5, cols: 50, rows: 10 },
+    ]);
   });
 
   it('refuses a backend whose session was taken over', async () => {

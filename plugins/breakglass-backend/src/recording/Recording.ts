@@ -1,8 +1,17 @@
+import { isTerminalReply } from '@tower/plugin-breakglass-common/internal';
 import { EventEmitter, once } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
+import { seconds } from '../clock';
 import { CastEncoder } from './asciicast';
 import { bytesOf, type Direction, type Entry } from './entries';
 import type { Append, Fence, Journal, Position } from './Journal';
+import { mostResizes, resizesIn } from './resizes';
+
+/** Restarts the idle clock. Only its time is kept, and not in the recording's file. */
+interface KeepAlive {
+  kind: 'keep-alive';
+  ms: number;
+}
 
 /**
  * A recording in progress. Bytes go in by `append` and come out only by `read`, which
@@ -12,10 +21,15 @@ export class Recording extends EventEmitter<{
   durable: [waitedMs: number];
   error: [unknown];
 }> {
-  private queue: Entry[] = [];
+  /** The bytes of input so far, durable or not. */
+  inputTaken: number;
+
+  private queue: (Entry | KeepAlive)[] = [];
   private writing = false;
   /** When the oldest entry that no commit has taken up was appended. */
   private waitingSince: number | undefined;
+  /** When the oldest entry of the commit under way was appended. */
+  private committingSince: number | undefined;
   private failure: { error: unknown } | undefined;
   /** The newest batch, so that a reader who keeps up never asks the database. */
   private newest: Record<Direction, Buffer> = {
@@ -32,6 +46,7 @@ export class Recording extends EventEmitter<{
     private reached: Position,
   ) {
     super();
+    this.inputTaken = reached.i;
     this.appendBatch = journal.appendBehind(fence);
     // Each resize in a burst waits for its commit.
     this.setMaxListeners(0);
@@ -41,13 +56,27 @@ export class Recording extends EventEmitter<{
     return this.reached;
   }
 
+  /** How long the database has kept a commit waiting. */
+  get waitingMs(): number {
+    const now = performance.now();
+    return now - (this.committingSince ?? now);
+  }
+
+  /** The time since the last key or keep-alive. */
+  get idleMs(): number {
+    return this.elapsed() - this.reached.lastInputMs;
+  }
+
   append(kind: Entry['kind'], data: Buffer): void {
-    if (this.failure || data.length === 0) return;
-    // Clocks step back, and differ between backends. Times in a recording never do.
-    const ms = Math.max(this.elapsed(), (this.queue.at(-1) ?? this.reached).ms);
-    this.queue.push({ kind, ms, data });
-    this.waitingSince ??= performance.now();
-    if (!this.writing) void this.write();
+    if (data.length === 0) return;
+    if (kind === 'i') this.inputTaken += data.length;
+    this.enqueue({ kind, ms: this.nextMs, data });
+  }
+
+  keepAlive(): void {
+    // Each costs a row, which the limit on a recording's size does not count.
+    if (this.idleMs >= 1 * seconds)
+      this.enqueue({ kind: 'keep-alive', ms: this.nextMs });
   }
 
   /** Resolves when all that was appended before this call is durable. */
@@ -73,18 +102,31 @@ export class Recording extends EventEmitter<{
     );
   }
 
+  /** Clocks step back, and differ between backends. Times in a recording never do. */
+  private get nextMs(): number {
+    return Math.max(this.elapsed(), (this.queue.at(-1) ?? this.reached).ms);
+  }
+
+  private enqueue(item: Entry | KeepAlive): void {
+    if (this.failure) return;
+    this.queue.push(item);
+    this.waitingSince ??= performance.now();
+    if (!this.writing) void this.write();
+  }
+
   /** Whatever arrives during one commit shares the next, so no timer delays a keystroke. */
   private async write(): Promise<void> {
     this.writing = true;
     try {
       await setImmediate();
       while (this.queue.length > 0) {
-        // They stay in the queue until they are durable, for `append` to read the last time from.
-        const entries = [...this.queue];
+        // They stay in the queue until they are durable, for `nextMs` to read the last time from.
+        const items = [...this.queue];
         const since = this.waitingSince!;
+        this.committingSince = since;
         this.waitingSince = undefined;
-        await this.commit(entries);
-        this.queue = this.queue.slice(entries.length);
+        await this.commit(items);
+        this.queue = this.queue.slice(items.length);
         this.emit('durable', performance.now() - since);
       }
     } catch (error) {
@@ -93,20 +135,27 @@ export class Recording extends EventEmitter<{
       this.emit('error', error);
     } finally {
       this.writing = false;
+      this.committingSince = undefined;
     }
   }
 
-  private async commit(entries: Entry[]): Promise<void> {
+  private async commit(items: (Entry | KeepAlive)[]): Promise<void> {
     const from = this.reached;
+    const entries = items.filter(item => item.kind !== 'keep-alive');
+    const resizes = resizesIn(entries, from.o);
     const o = Buffer.concat(bytesOf(entries, 'o'));
     const i = Buffer.concat(bytesOf(entries, 'i'));
-    const { ms } = entries[entries.length - 1];
+    const { ms } = items[items.length - 1];
     const to: Position = {
       batches: from.batches + 1,
       o: from.o + o.length,
       i: from.i + i.length,
       ms,
-      lastInputMs: i.length > 0 ? ms : from.lastInputMs,
+      lastInputMs: items.some(isByPerson) ? ms : from.lastInputMs,
+      resizes:
+        resizes.length > 0
+          ? [...from.resizes, ...resizes].slice(-mostResizes)
+          : from.resizes,
       castBytes: entries.reduce(
         (sum, entry) => sum + Buffer.byteLength(this.measure.encode(entry)),
         from.castBytes,
@@ -116,4 +165,11 @@ export class Recording extends EventEmitter<{
     this.reached = to;
     this.newest = { o, i };
   }
+}
+
+function isByPerson(item: Entry | KeepAlive): boolean {
+  return (
+    item.kind === 'keep-alive' ||
+    (item.kind === 'i' && !isTerminalReply(item.data))
+  );
 }

@@ -4,7 +4,7 @@ import {
   type TerminalStatus,
 } from '@tower/plugin-breakglass-common/internal';
 import type { WebSocket } from 'ws';
-import type { Clock } from '../clock';
+import { seconds, type Clock } from '../clock';
 import type { Recording } from '../recording/Recording';
 import type { Settings } from '../settings';
 import { InputRate } from './InputRate';
@@ -15,6 +15,9 @@ export type Warnings = Pick<
   TerminalStatus,
   'idleSecondsLeft' | 'recordingNearlyFull'
 >;
+
+/** A commit that takes longer is an outage, which whoever types must hear of. */
+const stallMs = 2 * seconds;
 
 /** Joins at most one browser to a shell. The two share no bytes except through the recording. */
 export class Relay {
@@ -38,6 +41,11 @@ export class Relay {
     shell.on('connection', () => this.tellChanges());
   }
 
+  /** Whether a key would reach the shell now. */
+  get takesKeys(): boolean {
+    return this.shell.connected && !this.isStalled;
+  }
+
   attach(socket: WebSocket, offset: number): void {
     if (!this.open || socket.readyState !== socket.OPEN) {
       socket.close(reconnectCode, 'Reconnect');
@@ -57,9 +65,11 @@ export class Relay {
       offset,
       recording: this.recording,
       rate: this.rate,
+      resizes: this.shell.resizesFrom(offset),
       limits: this.settings.limits,
-      pingMs: this.settings.clocks.ping,
+      clocks: this.settings.clocks,
       clock: this.clock,
+      onInput: keys => this.shell.type(keys),
       // A failed recording is reported by its own event.
       onResize: size => this.shell.resize(size).catch(() => {}),
       onRoom: limit => this.shell.allow(limit),
@@ -75,9 +85,11 @@ export class Relay {
     this.tellStatus();
   }
 
+  /** Called at each tick of the session's clocks, so what it tells costs a key nothing. */
   warn(warnings: Warnings): void {
     this.warnings = warnings;
     this.tellChanges();
+    this.viewer?.acknowledge();
   }
 
   /** Takes no more keys, stops the shell, and tells the browser. False if the supervisor did not confirm. */
@@ -102,13 +114,16 @@ export class Relay {
     this.viewer?.close(closeCodes.replaced, replacedReason);
   }
 
+  private get isStalled(): boolean {
+    return this.recording.waitingMs > stallMs;
+  }
+
   private get status(): TerminalStatus {
     // A first attempt that is still under way is no news.
-    return {
-      connected: this.shell.problem === undefined,
-      detail: this.shell.problem,
-      ...this.warnings,
-    };
+    const detail = this.isStalled
+      ? "The portal's database is not answering, so nothing can be recorded."
+      : this.shell.problem;
+    return { connected: detail === undefined, detail, ...this.warnings };
   }
 
   private tellChanges(): void {

@@ -1,5 +1,6 @@
-import { EventEmitter } from 'node:events';
+import { setImmediate as settle } from 'node:timers/promises';
 import { openChannel } from '../cluster/channel';
+import { memoryRecording } from '../__testUtils__/memoryRecording';
 import { Shell } from './Shell';
 import { Typists } from './Typists';
 
@@ -7,18 +8,24 @@ jest.mock('../cluster/channel');
 
 const firstSize = { cols: 80, rows: 24 };
 
-async function connectedShell() {
+async function connectedShell(reached = {}) {
   const hellos = [];
+  const sent = [];
+  const { recording, database } = memoryRecording(reached);
   jest.mocked(openChannel).mockImplementation(async (_pipe, hello) => {
     hellos.push(hello);
-    return { inputOffset: 0, resize() {}, extend() {}, ack() {}, close() {} };
+    return {
+      inputOffset: 0,
+      write: data => sent.push(`${data}`),
+      interrupt: key => sent.push(key),
+      resize() {},
+      extend() {},
+      ack() {},
+      close() {},
+    };
   });
   const shell = new Shell({
-    recording: Object.assign(new EventEmitter(), {
-      durable: { o: 0, i: 0 },
-      append() {},
-      async settled() {},
-    }),
+    recording,
     typists: new Typists(() => 0),
     async attach() {},
     key: { fingerprint: 'key' },
@@ -31,7 +38,7 @@ async function connectedShell() {
     hellos.at(-1).onClose(new Error('The attach was cut'));
     await shell.connect();
   }
-  return { shell, hellos, loseChannel };
+  return { shell, hellos, sent, recording, database, loseChannel };
 }
 
 describe('a shell that loses its channel', () => {
@@ -53,4 +60,27 @@ describe('a shell that loses its channel', () => {
       'stdout',
     ]);
   });
+});
+
+it('a shell that another backend takes over keeps its last recorded size', async () => {
+  const { hellos } = await connectedShell({
+    resizes: [
+      { offset: 0, cols: 100, rows: 30 },
+      { offset: 0, cols: 200, rows: 50 },
+    ],
+  });
+  expect(hellos[0].size).toEqual({ cols: 200, rows: 50 });
+});
+
+it('Ctrl-C is announced ahead of the input that waits, once it is recorded', async () => {
+  const { shell, sent, recording, database } = await connectedShell();
+  database.hang();
+  shell.type(Buffer.from('paste'));
+  shell.type(Buffer.from('\x03'));
+  await settle();
+  expect(sent).toEqual([]);
+  database.recover();
+  await recording.settled();
+  await settle();
+  expect(sent).toEqual([{ offset: 5, key: 3 }, 'paste\x03']);
 });

@@ -1,6 +1,7 @@
 import {
   messageOf,
   outputWindow,
+  type Resize,
   type TerminalSize,
 } from '@tower/plugin-breakglass-common/internal';
 import { EventEmitter } from 'node:events';
@@ -12,7 +13,9 @@ import {
   type ChannelExit,
   type ChannelKey,
   type ChannelLane,
+  type Interrupt,
 } from '../cluster/channel';
+import { resizeData } from '../recording/resizes';
 import type { Recording } from '../recording/Recording';
 import { Feed } from './Feed';
 import type { Typists } from './Typists';
@@ -24,6 +27,7 @@ export interface ShellOptions {
   key: ChannelKey;
   epoch: number;
   supervisor?: string;
+  /** Until the recording has a resize. */
   size: TerminalSize;
   greeting: string;
   endsAt: number;
@@ -34,6 +38,8 @@ const inputWindow = 128 * 1024;
 const ackStep = outputWindow / 4;
 const ackDelayMs = 50;
 const silenceMs = 8 * seconds;
+/** Ctrl-C, Ctrl-Z and Ctrl-\. */
+const signalKeys = [0x03, 0x1a, 0x1c];
 
 /** The pod's end of the relay: the sealed channel, with the recording between it and everything else. */
 export class Shell extends EventEmitter<{
@@ -53,7 +59,8 @@ export class Shell extends EventEmitter<{
   private limit: number;
   private told = { durable: 0, limit: 0 };
   private lateAck: NodeJS.Timeout | undefined;
-  private size: TerminalSize | undefined;
+  /** The newest signal key, until it is durable and announced. */
+  private interrupt: Interrupt | undefined;
 
   constructor(private readonly options: ShellOptions) {
     super();
@@ -61,7 +68,10 @@ export class Shell extends EventEmitter<{
     this.endsAt = options.endsAt;
     this.turn = options.epoch;
     this.limit = options.recording.durable.o + outputWindow;
-    options.recording.on('durable', () => this.acknowledgeSoon());
+    options.recording.on('durable', () => {
+      this.announceInterrupt();
+      this.acknowledgeSoon();
+    });
   }
 
   get keyFingerprint(): string {
@@ -104,12 +114,27 @@ export class Shell extends EventEmitter<{
     this.acknowledgeSoon();
   }
 
+  type(keys: Buffer): void {
+    const { recording } = this.options;
+    if (keys.length === 1 && signalKeys.includes(keys[0]))
+      this.interrupt = { offset: recording.inputTaken, key: keys[0] };
+    recording.append('i', keys);
+  }
+
   async resize(size: TerminalSize): Promise<void> {
     const { recording } = this.options;
-    recording.append('r', Buffer.from(`${size.cols}x${size.rows}`));
+    recording.append('r', resizeData(size));
     await recording.settled();
-    this.size = size;
     this.link?.channel.resize(size);
+  }
+
+  /** The sizes at which the output from this offset on was printed. */
+  resizesFrom(offset: number): Resize[] {
+    const { resizes, o: printed } = this.options.recording.durable;
+    return [
+      { ...this.sizeAt(offset), offset },
+      ...resizes.filter(resize => resize.offset > offset),
+    ].filter(resize => resize.offset < printed);
   }
 
   extend(endsAt: number): void {
@@ -154,7 +179,7 @@ export class Shell extends EventEmitter<{
       pingMs,
       silenceMs,
       outputOffset: recording.durable.o,
-      size: this.size ?? this.options.size,
+      size: this.sizeAt(Infinity),
       endsAt: new Date(this.endsAt),
       supervisor: this.supervisor,
       onOutput: data => recording.append('o', data),
@@ -184,11 +209,29 @@ export class Shell extends EventEmitter<{
     this.link = { channel, input };
     this.supervisor = channel.supervisor;
     this.problem = undefined;
-    // Either may have changed while there was no channel.
+    // Each may have changed while there was no channel.
     channel.extend(new Date(this.endsAt));
-    if (this.size) channel.resize(this.size);
+    channel.resize(this.sizeAt(Infinity));
+    this.announceInterrupt();
     this.acknowledge();
     this.emit('connection');
+  }
+
+  private sizeAt(offset: number): TerminalSize {
+    const { recording, size } = this.options;
+    const { cols, rows } =
+      recording.durable.resizes.filter(each => each.offset <= offset).at(-1) ??
+      size;
+    return { cols, rows };
+  }
+
+  /** The key itself waits its turn, which never comes behind a paste that nothing reads. */
+  private announceInterrupt(): void {
+    const { interrupt, link } = this;
+    if (!interrupt || !link) return;
+    if (interrupt.offset >= this.options.recording.durable.i) return;
+    link.channel.interrupt(interrupt);
+    this.interrupt = undefined;
   }
 
   /** A flood gives way while someone else types, to one window for each late ack. */

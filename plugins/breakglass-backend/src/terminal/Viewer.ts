@@ -4,13 +4,14 @@ import {
   outputWindow,
   type ClientMessage,
   type EndReason,
+  type Resize,
   type ServerMessage,
   type TerminalSize,
 } from '@tower/plugin-breakglass-common/internal';
 import type { WebSocket } from 'ws';
 import { pause, seconds, type Clock } from '../clock';
 import type { Recording } from '../recording/Recording';
-import type { Limits } from '../settings';
+import type { Clocks, Limits } from '../settings';
 import { Backlog } from './Backlog';
 import { Feed } from './Feed';
 import type { InputRate } from './InputRate';
@@ -20,9 +21,11 @@ export interface ViewerOptions {
   offset: number;
   recording: Recording;
   rate: InputRate;
+  resizes: Resize[];
   limits: Limits;
-  pingMs: number;
+  clocks: Clocks;
   clock: Clock;
+  onInput(keys: Buffer): void;
   onResize(size: TerminalSize): void;
   /** The browser has room for output up to this offset. */
   onRoom(limit: number): void;
@@ -45,15 +48,19 @@ export class Viewer {
   private readonly pings: NodeJS.Timeout;
   private silentPings = 0;
   private listening = true;
+  private owesAck = true;
 
   constructor(private readonly options: ViewerOptions) {
-    const { socket, offset, recording, limits, pingMs } = options;
+    const { socket, offset, recording, resizes, limits, clocks } = options;
     this.tell({
       type: 'hello',
       history: recording.durable.o,
+      resizes,
+      input: recording.inputTaken,
+      disconnectSeconds: clocks.disconnect / seconds,
       maxFrameBytes: limits.frameBytes,
       maxSize: limits.terminalSize,
-      pingSeconds: pingMs / seconds,
+      pingSeconds: clocks.ping / seconds,
     });
     this.backlog = new Backlog(offset, options.clock);
     this.output = new Feed({
@@ -67,7 +74,7 @@ export class Viewer {
       onError: () => this.close(reconnectCode, 'The journal could not be read'),
     });
     options.onRoom(this.output.limit);
-    this.pings = setInterval(() => this.ping(), pingMs);
+    this.pings = setInterval(() => this.ping(), clocks.ping);
     socket.on('pong', () => (this.silentPings = 0));
     socket.on('message', (data: Buffer, isBinary) =>
       this.receive(data, isBinary),
@@ -77,6 +84,23 @@ export class Viewer {
 
   tell(message: ServerMessage): void {
     this.options.socket.send(JSON.stringify(message));
+  }
+
+  /** Tells how far the input is recorded. A browser that types and hears nothing gives its socket up. */
+  acknowledge(): void {
+    if (!this.owesAck) return;
+    const { socket, recording, clocks } = this.options;
+    // While the socket is not read, there may be keys in it.
+    this.owesAck =
+      socket.isPaused || recording.durable.i < recording.inputTaken;
+    this.tell({
+      type: 'ack',
+      offset: recording.durable.i,
+      idleSeconds: Math.max(
+        0,
+        Math.floor((clocks.idle - recording.idleMs) / seconds),
+      ),
+    });
   }
 
   stopListening(): void {
@@ -106,7 +130,9 @@ export class Viewer {
   }
 
   private ping(): void {
-    if (++this.silentPings > silentPingsAllowed) {
+    // A socket that is not read shows no pongs.
+    if (!this.options.socket.isPaused) this.silentPings++;
+    if (this.silentPings > silentPingsAllowed) {
       this.options.socket.terminate();
       return;
     }
@@ -118,25 +144,30 @@ export class Viewer {
     this.silentPings = 0;
     if (!this.listening) return;
     if (isBinary) {
-      this.options.recording.append('i', data);
+      this.options.onInput(data);
       void this.pace(data.length);
       return;
     }
     const message = parseMessage(data);
     const problem = message
       ? this.obey(message)
-      : 'A text frame must be a resize or an ack, in JSON';
+      : 'A text frame must be a resize or an ack or a keep-alive, in JSON';
     if (problem) this.close(closeCodes.malformed, problem);
   }
 
   /** Answers what is wrong with the message, if anything. */
   private obey(message: ClientMessage): string | undefined {
-    const { limits, onRoom, onResize } = this.options;
+    const { recording, limits, onRoom, onResize } = this.options;
     if (message.type === 'ack') {
       this.backlog.noteAck(message.offset);
       if (!this.output.acknowledge(message.offset, this.backlog.allowed))
         return 'The ack names an offset that was not sent';
       onRoom(this.output.limit);
+      return undefined;
+    }
+    if (message.type === 'keep-alive') {
+      recording.keepAlive();
+      void this.pace(0);
       return undefined;
     }
     const { cols, rows } = message;
@@ -151,6 +182,7 @@ export class Viewer {
   /** Stops reading the socket until the journal and the rate allow more. It never waits for the shell, which may be waiting for an ack. */
   private async pace(bytes: number): Promise<void> {
     const { socket, rate, recording } = this.options;
+    this.owesAck = true;
     rate.spend(Math.max(bytes, frameCost));
     if (socket.isPaused) return;
     socket.pause();

@@ -1,5 +1,4 @@
 import {
-  errorStatus,
   failureOf,
   isPassing,
   type Failure,
@@ -102,13 +101,4 @@ export const once = () => undefined;
 /** The user may no longer see it, so its buttons must not stay on offer. */
 function isDenial({ code }: Failure): boolean {
   return code === 'not-allowed' || code === 'locked';
-}
-
-/** Whether the same call could succeed later with nothing changed by the user. */
-export function mayPass({ code }: Failure): boolean {
-  return (
-    errorStatus[code] >= 500 ||
-    code === 'rate-limited' ||
-    code === 'unauthenticated'
-  );
 }

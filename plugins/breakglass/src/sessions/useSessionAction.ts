@@ -8,7 +8,6 @@ import { useState } from 'react';
 import type { WatchedSession } from './useSession';
 
 export interface SessionActions {
-  pending?: SessionAction;
   /** The last one that failed, for when its button has gone. */
   failed?: Failure & { action: SessionAction };
   /** The `onAction` of a session's button. It rejects as the call does. */

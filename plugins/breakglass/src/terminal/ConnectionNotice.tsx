@@ -6,9 +6,13 @@ import type { ConnectionState } from './TerminalConnection';
 export function ConnectionNotice({
   state,
   onConnect,
+  onResumeTyping,
+  onKeepAlive,
 }: {
   state: ConnectionState;
   onConnect(): void;
+  onResumeTyping(): void;
+  onKeepAlive(): void;
 }) {
   switch (state.phase) {
     case 'connecting':
@@ -44,8 +48,22 @@ export function ConnectionNotice({
     case 'live':
       return (
         <>
+          {state.keysLost && (
+            <Notice
+              status="danger"
+              title="Some keys did not reach the shell"
+              action={<Button onPress={onResumeTyping}>Resume typing</Button>}
+            >
+              No more are taken until you have checked the screen. Ctrl+C
+              cancels the line, and resumes too.
+            </Notice>
+          )}
           {state.status.idleSecondsLeft !== undefined && (
-            <Notice status="warning" title="Still there?">
+            <Notice
+              status="warning"
+              title="Still there?"
+              action={<Button onPress={onKeepAlive}>Keep the session</Button>}
+            >
               Type something, or the session ends in{' '}
               <Countdown seconds={state.status.idleSecondsLeft} />.
             </Notice>

@@ -8,6 +8,7 @@ import {
 } from '@backstage/ui';
 import { Code } from '../display/layout';
 import { Modal } from '../display/Modal';
+import { SinglePressButton } from '../display/SinglePressButton';
 
 /** A link's text is whatever the pod printed, so the user sees its real address before it opens. */
 export function LinkDialog({
@@ -34,12 +35,12 @@ export function LinkDialog({
         <Button variant="secondary" slot="close">
           Do not open
         </Button>
-        <Button
+        <SinglePressButton
           slot="close"
           onPress={() => window.open(url.href, '_blank', 'noopener,noreferrer')}
         >
           Open in a new tab
-        </Button>
+        </SinglePressButton>
       </DialogFooter>
     </Modal>
   );

@@ -1,26 +1,30 @@
 import { useApi } from '@backstage/core-plugin-api';
-import { Button, ButtonIcon } from '@backstage/ui';
+import { ButtonIcon } from '@backstage/ui';
 import { RiRecordCircleFill, RiSearchLine } from '@remixicon/react';
 import type { Session } from '@tower/plugin-breakglass-common/internal';
 import { breakglassApiRef } from '../api/BreakglassApi';
+import { ActionButton } from '../display/ActionButton';
 import { Inline } from '../display/layout';
 import { formatDuration, secondsBetween } from '../display/time';
 import { useCountdown } from '../display/useCountdown';
+import { notDone } from '../sessions/ActionFailure';
 import { EndButton } from '../sessions/EndButton';
 import { podOf } from '../sessions/names';
 import type { SessionActions } from '../sessions/useSessionAction';
 import styles from './terminal.module.css';
 
-const shortSeconds = 120;
+export const shortSeconds = 120;
 
 export function RecordedBanner({
   session,
   actions,
   onSearch,
+  onKeptOpen,
 }: {
   session: Session;
   actions: SessionActions;
   onSearch(): void;
+  onKeptOpen(): void;
 }) {
   const api = useApi(breakglassApiRef);
   const { endsAt, extendsTo } = session;
@@ -47,11 +51,11 @@ export function RecordedBanner({
           onPress={onSearch}
         />
         {session.actions.includes('extend') && (
-          <Button
+          <ActionButton
             variant="secondary"
             className={styles.bannerButton}
-            isPending={actions.pending === 'extend'}
-            onPress={() => actions.run('extend', () => api.extend(session.id))}
+            failed={notDone.extend}
+            onAction={() => actions.run('extend', () => api.extend(session.id))}
           >
             <span>
               Extend
@@ -62,12 +66,13 @@ export function RecordedBanner({
                 </span>
               )}
             </span>
-          </Button>
+          </ActionButton>
         )}
         {session.actions.includes('end') && (
           <EndButton
             session={session}
             actions={actions}
+            onClosed={onKeptOpen}
             className={styles.bannerButton}
           />
         )}

@@ -11,7 +11,9 @@ import { RecordedBanner } from './RecordedBanner';
 import { SearchBar } from './SearchBar';
 import { describeShortcuts, isMac } from './shortcuts';
 import styles from './terminal.module.css';
-import type { ConnectionState } from './TerminalConnection';
+import type { ConnectionState, TerminalConnection } from './TerminalConnection';
+import { TitleWarning } from './TitleWarning';
+import { useLeaveGuard } from './useLeaveGuard';
 
 export function SessionTerminal({
   session,
@@ -47,10 +49,14 @@ export function SessionTerminal({
   // Also after the extension, whose button goes away with the focus on it.
   useEffect(() => terminal?.screen.focus(), [terminal, session.endsAt]);
 
-  function connect() {
-    terminal?.connection.connect();
-    terminal?.screen.focus();
-  }
+  useLeaveGuard(session.id, terminal?.connection, state);
+
+  /** For a notice's button, which goes away with the focus on it. */
+  const pressing = (act: (connection: TerminalConnection) => void) => () => {
+    if (!terminal) return;
+    act(terminal.connection);
+    terminal.screen.focus();
+  };
 
   function closeSearch() {
     setSearchSummons(0);
@@ -66,6 +72,7 @@ export function SessionTerminal({
           session={session}
           actions={actions}
           onSearch={() => setSearchSummons(searchSummons + 1)}
+          onKeptOpen={() => terminal?.screen.focus()}
         />
         <div className={styles.stage}>
           <div className={styles.overlay}>
@@ -76,14 +83,19 @@ export function SessionTerminal({
                 onClose={closeSearch}
               />
             )}
-            <ConnectionNotice state={state} onConnect={connect} />
+            <ConnectionNotice
+              state={state}
+              onConnect={pressing(connection => connection.connect())}
+              onResumeTyping={pressing(connection => connection.resumeTyping())}
+              onKeepAlive={pressing(connection => connection.keepAlive())}
+            />
           </div>
           <div
             ref={element}
             role="group"
             aria-label="Terminal. Shift+Tab leaves it."
             className={styles.screen}
-            data-live={state.phase === 'live'}
+            data-live={state.phase === 'live' && !state.keysLost}
           />
         </div>
       </div>
@@ -100,6 +112,7 @@ export function SessionTerminal({
           }}
         />
       </div>
+      <TitleWarning session={session} state={state} />
       <LinkDialog url={link} onClose={() => setLink(undefined)} />
     </Flex>
   );

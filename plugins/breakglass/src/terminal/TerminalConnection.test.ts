@@ -25,6 +25,8 @@ class FakeSocket {
     this.say({
       type: 'hello',
       history: 0,
+      input: 0,
+      disconnectSeconds: 120,
       maxFrameBytes: 8,
       maxSize: 1000,
       pingSeconds: 10,
@@ -43,6 +45,8 @@ async function connect(address = jest.fn(async offset => ({ offset }))) {
     address,
     room,
     shown: [],
+    /** Each change of the screen's size, with what it showed by then. */
+    sizes: [],
     get socket() {
       return sockets.at(-1);
     },
@@ -52,20 +56,26 @@ async function connect(address = jest.fn(async offset => ({ offset }))) {
       for (const [bytes, done] of queue.splice(0)) {
         terminal.shown.push(...bytes);
         for (const [, id] of String(Buffer.from(bytes)).matchAll(/query(\d)/g))
-          terminal.type(`answer${id}`);
+          terminal.type(`\x1b[${id};1R`);
         done();
       }
     },
   };
+  function setSize(size) {
+    terminal.sizes.push([String(Buffer.from(terminal.shown)), size.cols]);
+    return size;
+  }
   terminal.connection = new TerminalConnection({
     address,
     open: ({ offset }) =>
       sockets[sockets.push(Object.assign(new FakeSocket(), { offset })) - 1],
     write: (bytes, done) => queue.push([bytes, done]),
-    fit: max => ({
-      cols: Math.min(room.cols, max),
-      rows: Math.min(room.rows, max),
-    }),
+    replayResize: size => queue.push([[], () => setSize(size)]),
+    fit: max =>
+      setSize({
+        cols: Math.min(room.cols, max),
+        rows: Math.min(room.rows, max),
+      }),
     onState: state => (terminal.state = state),
   });
   terminal.connection.connect();
@@ -134,7 +144,7 @@ it('answers a new query but not an old one, even in the same frame', async () =>
   expect(terminal.state.phase).toBe('restoring');
   terminal.socket.print('query1query2');
   terminal.process();
-  expect(terminal.socket.typed()).toEqual(['answer2']);
+  expect(terminal.socket.typed()).toEqual(['\x1b[2;1R']);
 });
 
 it('shows every byte once and in order, wherever the socket drops', async () => {
@@ -172,26 +182,115 @@ it('shows every byte once and in order, wherever the socket drops', async () => 
   );
 });
 
-it('drops the keys typed while the socket or the pod is away', async () => {
+it('replays history at the sizes that it was printed at, and only then fits the screen', async () => {
+  const terminal = await connect();
+  terminal.socket.greet({
+    history: 6,
+    resizes: [
+      { offset: 0, cols: 200, rows: 50 },
+      { offset: 2, cols: 90, rows: 50 },
+    ],
+  });
+  terminal.connection.resize();
+  terminal.socket.print('aabbbbnew');
+  expect(terminal.socket.told('resize')).toEqual([]);
+  terminal.process();
+  expect(terminal.sizes).toEqual([
+    ['', 200],
+    ['aa', 90],
+    ['aabbbb', 120],
+  ]);
+  expect(terminal.socket.told('resize')).toMatchObject([{ cols: 120 }]);
+});
+
+describe('a key that is lost', () => {
+  const typed = ({ sockets }) => sockets.flatMap(socket => socket.typed());
+  async function reconnect(terminal, hello) {
+    terminal.socket.drop();
+    await wait(1);
+    terminal.socket.greet(hello);
+  }
+  const losses = {
+    async 'while the portal says that it is not connected'({ socket, type }) {
+      socket.say({ type: 'status', connected: false });
+      type('b');
+      socket.say({ type: 'status', connected: true });
+    },
+    async 'between two sockets'(terminal) {
+      terminal.socket.drop();
+      terminal.type('b');
+      await wait(1);
+      terminal.socket.greet({ input: 1 });
+    },
+    'on its way': terminal => reconnect(terminal, { input: 0 }),
+    async 'by a backend that had taken it, and could not record it'(terminal) {
+      await reconnect(terminal, { input: 1 });
+      await reconnect(terminal, { input: 0 });
+    },
+  };
+
+  it.each(Object.keys(losses))(
+    '%s is followed by no other, until the user resumes',
+    async how => {
+      const terminal = await connect();
+      terminal.socket.greet();
+      terminal.type('a');
+      await losses[how](terminal);
+      terminal.type('c');
+      expect(typed(terminal)).toEqual(['a']);
+      expect(terminal.state).toMatchObject({ phase: 'live', keysLost: true });
+      terminal.connection.resumeTyping();
+      terminal.type('d');
+      expect(typed(terminal)).toEqual(['a', 'd']);
+      expect(terminal.state.keysLost).toBe(false);
+    },
+  );
+
+  it("holds back neither the terminal's replies nor Ctrl+C, which resumes", async () => {
+    const terminal = await connect();
+    terminal.type('early');
+    terminal.socket.greet();
+    for (const input of ['\x1b[0n', '\r', '\x03', 'a']) terminal.type(input);
+    expect(typed(terminal)).toEqual(['\x1b[0n', '\x03', 'a']);
+  });
+
+  it('is not supposed after a break that lost only a reply', async () => {
+    const terminal = await connect();
+    terminal.socket.greet({ input: 7 });
+    terminal.type('a');
+    terminal.type('\x1b[O');
+    await reconnect(terminal, { input: 8 });
+    terminal.type('b');
+    expect(typed(terminal)).toEqual(['a', '\x1b[O', 'b']);
+  });
+});
+
+it('gives a socket up within seconds of a key that gets no answer, and not for a key with no echo', async () => {
   const terminal = await connect();
   terminal.socket.greet();
-  terminal.socket.say({
-    type: 'status',
-    connected: false,
-    detail: 'API server down',
-  });
-  expect(terminal.state).toEqual({
-    phase: 'reconnecting',
-    detail: 'API server down',
-  });
   terminal.type('a');
-  terminal.socket.drop();
-  terminal.type('b');
-  await wait(1);
-  terminal.type('c');
-  terminal.socket.greet();
-  terminal.type('d');
-  expect(terminal.sockets.flatMap(socket => socket.typed())).toEqual(['d']);
+  terminal.socket.say({ type: 'ack', offset: 1, idleSeconds: 600 });
+  await wait(10);
+  expect(terminal.state.phase).toBe('live');
+  for (const key of 'bcde') {
+    terminal.type(key);
+    await wait(1);
+  }
+  expect(terminal.state.phase).toBe('reconnecting');
+});
+
+it('knows how long a user who leaves has to return, by whichever clock is first', async () => {
+  const { connection, socket } = await connect();
+  const secondsLeft = () => (connection.returnBy - Date.now()) / 1000;
+  socket.greet();
+  socket.say({ type: 'ack', offset: 0, idleSeconds: 600 });
+  expect(secondsLeft()).toBe(120);
+  socket.say({ type: 'ack', offset: 0, idleSeconds: 90 });
+  expect(secondsLeft()).toBe(90);
+  socket.say({ type: 'ack', offset: 0, idleSeconds: 600 });
+  socket.drop();
+  await wait(10);
+  expect(secondsLeft()).toBe(110);
 });
 
 it('keeps a quiet socket that pings, and replaces one that has gone silent', async () => {
@@ -246,6 +345,7 @@ it('stops for good when told that the session ended, but not for a bare close', 
 it.each([
   ['wrong-state', { phase: 'ended' }, false],
   ['not-allowed', { phase: 'refused', detail: 'Why' }, false],
+  ['internal', { phase: 'reconnecting', detail: 'Why' }, true],
   ['portal-unavailable', { phase: 'reconnecting', detail: 'Why' }, true],
 ])('a ticket refused as %s leads to %j', async (code, state, retries) => {
   const terminal = await connect(

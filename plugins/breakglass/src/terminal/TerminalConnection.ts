@@ -1,20 +1,23 @@
 import {
   closeCodes,
   failureOf,
+  isPassing,
   outputWindow,
   type ClientMessage,
+  type Failure,
+  type Resize,
   type ServerMessage,
   type TerminalSize,
   type TerminalStatus,
 } from '@tower/plugin-breakglass-common/internal';
 import type { SocketAddress } from '../api/BreakglassApi';
-import { mayPass } from '../api/usePolled';
+import { KeyGate } from './KeyGate';
 
-/** Only `live` takes keys. */
+/** Only `live` takes keys, and not while `keysLost`. */
 export type ConnectionState =
   | { phase: 'connecting' | 'restoring' | 'replaced' | 'ended' }
   | { phase: 'reconnecting' | 'refused'; detail?: string }
-  | { phase: 'live'; status: TerminalStatus };
+  | { phase: 'live'; status: TerminalStatus; keysLost: boolean };
 
 export interface ConnectionPorts {
   /** Gets a fresh ticket for the output from this byte on. */
@@ -22,6 +25,8 @@ export interface ConnectionPorts {
   open(address: SocketAddress): WebSocket;
   /** Calls `done` once the bytes are processed, and before any later bytes are. */
   write(bytes: Uint8Array, done: () => void): void;
+  /** Resizes the screen once the bytes written so far are processed. */
+  replayResize(size: TerminalSize): void;
   /** Fits the screen to its room, with no side over `maxSize`. */
   fit(maxSize: number): TerminalSize;
   onState(state: ConnectionState): void;
@@ -30,6 +35,8 @@ export interface ConnectionPorts {
 type Hello = Extract<ServerMessage, { type: 'hello' }>;
 
 const helloTimeoutMs = 15_000;
+/** The portal acknowledges a key within a second, even one that has no echo. */
+const answerTimeoutMs = 4000;
 const missedPings = 3;
 const retryMs = { first: 250, longest: 4000 };
 
@@ -38,7 +45,14 @@ export class TerminalConnection {
   private socket?: WebSocket;
   private hello?: Hello;
   private status: TerminalStatus = { connected: true };
+  private readonly gate = new KeyGate();
+  /** Those of the replay that lie ahead. */
+  private resizes: Resize[] = [];
   private sentSize?: string;
+  private awaitsAnswer = false;
+  private disconnectMs?: number;
+  private detachedAt?: number;
+  private idleAt = Infinity;
   private received = 0;
   private processed = 0;
   private acknowledged = 0;
@@ -50,25 +64,50 @@ export class TerminalConnection {
 
   constructor(private readonly ports: ConnectionPorts) {}
 
+  /** When the session ends if this page goes away now. Undefined before the portal has said. */
+  get returnBy(): number | undefined {
+    const { disconnectMs, detachedAt = Date.now(), idleAt } = this;
+    return disconnectMs && Math.min(detachedAt + disconnectMs, idleAt);
+  }
+
   /** Also takes the terminal back from another tab. */
   connect(): void {
     this.stop({ phase: 'connecting' });
     this.failures = 0;
+    this.gate.open();
     this.dial();
   }
 
   /** Input is dropped, never queued, while it cannot reach the shell: it would run later, unseen. */
   send(bytes: Uint8Array): void {
-    const { socket, hello } = this;
-    if (!socket || !hello || this.stateAfter(hello).phase !== 'live') return;
+    const { socket, hello, gate } = this;
+    if (!socket || !hello || this.stateAfter(hello).phase !== 'live') {
+      gate.noteDropped(bytes);
+      return;
+    }
+    const wasShut = gate.isShut;
+    if (!gate.admits(bytes)) return;
     for (let at = 0; at < bytes.length; at += hello.maxFrameBytes) {
       socket.send(bytes.subarray(at, at + hello.maxFrameBytes));
     }
+    if (!this.awaitsAnswer) this.expectWithin(answerTimeoutMs);
+    this.awaitsAnswer = true;
+    if (wasShut) this.report();
   }
 
-  /** Fits the screen, and tells the shell if its size changed. */
+  /** Takes keys again, after some were lost. */
+  resumeTyping(): void {
+    this.gate.open();
+    this.report();
+  }
+
+  keepAlive(): void {
+    if (this.hello) this.tell({ type: 'keep-alive' });
+  }
+
+  /** Fits the screen, and tells the shell if its size changed. A replay keeps its own sizes until it is over. */
   resize(): void {
-    if (!this.hello) return;
+    if (!this.hello || this.processed < this.hello.history) return;
     const { cols, rows } = this.ports.fit(this.hello.maxSize);
     if (this.sentSize === `${cols}x${rows}`) return;
     this.sentSize = `${cols}x${rows}`;
@@ -83,6 +122,7 @@ export class TerminalConnection {
       this.socket.onclose = null;
       this.socket.close();
     }
+    this.detachedAt ??= Date.now();
     this.socket = undefined;
     this.hello = undefined;
     this.sentSize = undefined;
@@ -98,7 +138,7 @@ export class TerminalConnection {
       if (attempt !== this.attempt) return;
       const failure = failureOf(error);
       if (failure.code === 'wrong-state') this.stop({ phase: 'ended' });
-      else if (mayPass(failure)) this.retry(failure.message);
+      else if (isWorthRetrying(failure)) this.retry(failure.message);
       else this.stop({ phase: 'refused', detail: failure.message });
     }
   }
@@ -110,6 +150,7 @@ export class TerminalConnection {
     socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
       if (typeof data === 'string') this.onMessage(JSON.parse(data));
       else this.onOutput(new Uint8Array(data));
+      this.awaitsAnswer = false;
       if (this.hello)
         this.expectWithin(this.hello.pingSeconds * missedPings * 1000);
     };
@@ -126,10 +167,9 @@ export class TerminalConnection {
     if (message.type === 'ended') {
       this.stop({ phase: 'ended' });
     } else if (message.type === 'hello') {
-      this.hello = message;
-      this.status = { connected: true };
-      this.resize();
-      this.report();
+      this.onHello(message);
+    } else if (message.type === 'ack') {
+      this.idleAt = Date.now() + message.idleSeconds * 1000;
     } else if (message.type === 'status') {
       this.status = message;
       if (message.connected) this.failures = 0;
@@ -137,14 +177,27 @@ export class TerminalConnection {
     }
   }
 
+  private onHello(hello: Hello): void {
+    this.hello = hello;
+    this.status = { connected: true };
+    this.resizes = hello.resizes ?? [];
+    this.disconnectMs = hello.disconnectSeconds * 1000;
+    this.detachedAt = undefined;
+    this.gate.noteArrived(hello.input);
+    this.resize();
+    this.report();
+  }
+
+  /** Splits at each resize, and where the history ends, so that the first new query is answered and the last old one is not. */
   private onOutput(bytes: Uint8Array): void {
-    // Split where the history ends, so that the first new query is answered and the last old one is not.
-    const old = (this.hello?.history ?? 0) - this.received;
-    const parts =
-      old > 0 && old < bytes.length
-        ? [bytes.subarray(0, old), bytes.subarray(old)]
-        : [bytes];
-    for (const part of parts) {
+    const history = this.hello?.history ?? 0;
+    for (let rest = bytes; rest.length > 0;) {
+      while (this.resizes[0]?.offset <= this.received)
+        this.ports.replayResize(this.resizes.shift()!);
+      const stop = this.resizes[0]?.offset ?? history;
+      const part =
+        stop > this.received ? rest.subarray(0, stop - this.received) : rest;
+      rest = rest.subarray(part.length);
       this.received += part.length;
       const end = this.received;
       this.ports.write(part, () => this.onProcessed(end));
@@ -154,7 +207,10 @@ export class TerminalConnection {
   private onProcessed(offset: number): void {
     this.processed = offset;
     if (!this.hello) return;
-    if (offset === this.hello.history) this.report();
+    if (offset === this.hello.history) {
+      this.resize();
+      this.report();
+    }
     const unacknowledged = offset - this.acknowledged;
     if (
       unacknowledged >= outputWindow / 4 ||
@@ -170,7 +226,7 @@ export class TerminalConnection {
       return { phase: 'reconnecting', detail: this.status.detail };
     return this.processed < history
       ? { phase: 'restoring' }
-      : { phase: 'live', status: this.status };
+      : { phase: 'live', status: this.status, keysLost: this.gate.isShut };
   }
 
   private report(): void {
@@ -203,4 +259,11 @@ export class TerminalConnection {
     this.close();
     this.ports.onState(state);
   }
+}
+
+/** To give up is to lose the session, so a fault in the portal and a token that is being renewed count too. */
+function isWorthRetrying(failure: Failure): boolean {
+  return (
+    isPassing(failure) || ['internal', 'unauthenticated'].includes(failure.code)
+  );
 }

@@ -1,6 +1,7 @@
 import { FitAddon } from '@xterm/addon-fit';
 import { SearchAddon } from '@xterm/addon-search';
 import type { Terminal } from '@xterm/xterm';
+import { pasteTextOnly } from './paste';
 import { openScreen } from './screen';
 import { isMac, shortcutOf } from './shortcuts';
 import { TerminalConnection, type ConnectionPorts } from './TerminalConnection';
@@ -28,6 +29,8 @@ export function mountTerminal(
   const screen = openScreen(element, events.onLink, {
     scrollback: 10_000,
     cursorBlink: true,
+    // The connection must hear even of the keys that it cannot send.
+    disableStdin: false,
   });
   const fit = new FitAddon();
   const search = new SearchAddon();
@@ -38,6 +41,8 @@ export function mountTerminal(
     address: events.address,
     open: ({ url, protocols }) => new WebSocket(url, protocols),
     write: (bytes, done) => screen.write(bytes, done),
+    replayResize: ({ cols, rows }) =>
+      screen.write('', () => screen.resize(cols, rows)),
     fit(maxSize) {
       const room = fit.proposeDimensions();
       // A hidden element has no room. One that is squeezed for a moment would have the shell wrap its prompt over its output.
@@ -48,10 +53,7 @@ export function mountTerminal(
         );
       return { cols: screen.cols, rows: screen.rows };
     },
-    onState(state) {
-      screen.options.disableStdin = state.phase !== 'live';
-      events.onState(state);
-    },
+    onState: events.onState,
   });
 
   const encoder = new TextEncoder();
@@ -75,6 +77,7 @@ export function mountTerminal(
     return shortcut === undefined;
   });
 
+  const stopPasting = pasteTextOnly(element, screen);
   const stopWatching = watchSize(element, () => connection.resize());
   connection.connect();
 
@@ -83,6 +86,7 @@ export function mountTerminal(
     search,
     connection,
     dispose() {
+      stopPasting();
       stopWatching();
       connection.close();
       screen.dispose();

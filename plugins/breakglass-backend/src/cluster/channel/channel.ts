@@ -6,13 +6,17 @@ import {
   PROTOCOL_VERSION,
   type MessageKind,
   type SupervisorFrame,
+  type Welcome,
 } from './frames';
-import type { Channel, ChannelOptions } from './types';
+import type { Channel, ChannelOptions, Interrupt } from './types';
 
 const INPUT_CHUNK = 16_000;
 
 class SealedChannel implements Channel {
+  readonly inputOffset: number;
+
   private readonly waitingInput: Buffer[] = [];
+  private inputLimit: number;
   private inputSent: number;
   private inputTaken: number;
   private outputReceived: number;
@@ -24,17 +28,21 @@ class SealedChannel implements Channel {
     private readonly connection: Connection,
     private readonly options: ChannelOptions,
     readonly supervisor: string,
-    readonly inputOffset: number,
-    private inputLimit: number,
+    private readonly welcome: Welcome,
   ) {
-    this.inputSent = inputOffset;
-    this.inputTaken = inputOffset;
+    this.inputOffset = this.inputSent = this.inputTaken = welcome.offset;
+    this.inputLimit = welcome.limit;
     this.outputReceived = options.outputOffset;
   }
 
   write(data: Buffer): void {
     if (data.length > 0) this.waitingInput.push(data);
     this.sendInput();
+  }
+
+  interrupt(interrupt: Interrupt): void {
+    // The outgoing image, during an upgrade, may be one that refuses the frame.
+    if (this.welcome.interrupts) this.send('interrupt', interrupt);
   }
 
   resize({ cols, rows }: { cols: number; rows: number }): void {
@@ -161,13 +169,7 @@ export function openChannel(
         if (channel) {
           channel.receive(frame);
         } else if (frame.kind === 'welcome') {
-          channel = new SealedChannel(
-            connection,
-            options,
-            supervisor,
-            frame.offset,
-            frame.limit,
-          );
+          channel = new SealedChannel(connection, options, supervisor, frame);
           resolve(channel);
         } else {
           throw new Error(

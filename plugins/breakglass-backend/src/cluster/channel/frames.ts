@@ -10,6 +10,7 @@ const OFFSET = 8;
 const KINDS = {
   hello: 'H',
   input: 'I',
+  interrupt: 'K',
   resize: 'R',
   ack: 'A',
   deadline: 'D',
@@ -20,6 +21,7 @@ export type MessageKind = Exclude<keyof typeof KINDS, 'input'>;
 
 const offset = z.number().int().nonnegative();
 const inputState = z.object({ offset, limit: offset });
+const welcome = inputState.extend({ interrupts: z.boolean().optional() });
 const exit = z.object({
   reason: z.enum([
     'exited',
@@ -34,6 +36,8 @@ const exit = z.object({
 const refusal = z.object({ message: z.string() });
 
 export type SupervisorFrame = ReturnType<typeof decode>;
+
+export type Welcome = z.infer<typeof welcome>;
 
 export function encodeMessage(kind: MessageKind, message?: object): Buffer {
   return encode(
@@ -94,7 +98,7 @@ function decode(kind: string, payload: Buffer) {
   try {
     switch (kind) {
       case 'w':
-        return { kind: 'welcome', ...inputState.parse(json()) } as const;
+        return { kind: 'welcome', ...welcome.parse(json()) } as const;
       case 'o':
         return {
           kind: 'output',

@@ -5,4 +5,5 @@ export type {
   ChannelExit,
   ChannelLane,
   ChannelOptions,
+  Interrupt,
 } from './types';

@@ -9,6 +9,12 @@ export interface ChannelExit {
   code?: number;
 }
 
+/** A key such as Ctrl-C, and its place in the input. */
+export interface Interrupt {
+  offset: number;
+  key: number;
+}
+
 export interface ChannelOptions {
   key: ChannelKey;
   /** The stream on which the supervisor answers. */
@@ -42,6 +48,8 @@ export interface Channel {
   readonly inputOffset: number;
   /** Any size: what does not fit the supervisor's input window waits here. */
   write(data: Buffer): void;
+  /** Before the key is written. If it is a signal, the unread input before it is discarded. */
+  interrupt(interrupt: Interrupt): void;
   resize(size: { cols: number; rows: number }): void;
   /** The supervisor may drop output before `durable`, and may send up to `limit`. */
   ack(durable: number, limit: number): void;
