@@ -36,7 +36,8 @@ func TestABadCommandLineFailsWithItsCause(t *testing.T) {
 		expectEqual(t, fmt.Sprint(err), "exit status 2")
 		expectContains(t, string(output), cause)
 	}
-	expectEqual(t, unprivileged(filepath.Join(programs, "supervisor"), strings.Fields(good)...).Run(), nil)
+	// A good one runs until it is abandoned.
+	expectEqual(t, fmt.Sprint(unprivileged(filepath.Join(programs, "supervisor"), strings.Fields(good)...).Run()), "exit status 10")
 }
 
 func TestTheInstalledCopySleepsUntilItIsTerminated(t *testing.T) {

@@ -84,7 +84,7 @@ type container struct {
 	stdout  *os.File // the end that the supervisor writes to
 	limit   int64
 	gone    chan struct{}
-	status int // once it is gone
+	status  int // once it is gone
 	// frozen, while locked, stops stdout from being read.
 	frozen sync.Mutex
 
