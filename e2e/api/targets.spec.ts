@@ -59,6 +59,42 @@ test('cicd.yaml raises a tier, at the request and again at Start', async ({
   );
 });
 
+test("a request that names no container gets the one that crashes if it asks why, and never a mesh's proxy", async ({
+  newApp,
+}) => {
+  const container = (name: string, ...command: string[]) => ({
+    name,
+    image: 'lab.invalid/busybox:1',
+    command,
+  });
+  const app = await newApp({
+    until: 'created',
+    podSpec: {
+      containers: [
+        container('linkerd-proxy', 'sleep', '600'),
+        container('web', 'sleep', '600'),
+        container('worker', 'false'),
+      ],
+    },
+  });
+  const owner = ownerOf(app);
+  await expect
+    .poll(() => owner.get(`/targets?entityRef=${app.entityRef}`))
+    .toMatchObject({
+      environments: [{ pods: [{ lastExit: { container: 'worker' } }] }],
+    });
+  const containerFor = async (terms = {}) => {
+    const session = await owner.post('/sessions', requestFor(app, terms));
+    await owner.post(`/sessions/${session.id}/cancel`);
+    return session.container;
+  };
+  expect(await containerFor()).toBe('web');
+  expect(await containerFor({ processAccess: true })).toBe('worker');
+  expect(await containerFor({ container: 'linkerd-proxy' })).toBe(
+    'linkerd-proxy',
+  );
+});
+
 test('Start refuses a pod that is gone, or whose image has changed', async ({
   app,
 }) => {

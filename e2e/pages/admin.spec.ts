@@ -31,8 +31,13 @@ test('an admin whom nobody answers breaks the glass, everyone hears, and an owne
       /Your waiting request .* is cancelled/,
     );
   });
-  await admin.button('Alert everyone and start').click();
+  const breaks: string[] = [];
+  admin.page.on('request', request => {
+    if (request.postData()?.includes('breakGlass')) breaks.push(request.url());
+  });
+  await admin.button('Alert everyone and start').dblclick({ delay: 50 });
   await admin.waitForPrompt();
+  expect(breaks).toHaveLength(1);
   await admin.run('echo seen$((1+1))', 'seen2');
   await admin.end();
   await expect(admin.link('Play the recording')).toBeVisible();
@@ -182,18 +187,17 @@ test('a lock stops a waiting request and refuses the next, until it is lifted @f
   await expect(
     await owner.shows('The request was cancelled', 'locked'),
   ).toContainText(reason);
-  await owner.link('Ask again').click();
-  await inspect(owner.page, 'form-locked', async () => {
-    await expect(owner.page.getByRole('form').getByRole('alert')).toContainText(
-      reason,
-    );
-    await expect(owner.button('Ask for approval')).toBeDisabled();
+  await inspect(owner.page, 'locked-out', async () => {
+    await expect(
+      owner.page.getByText('You are locked out of break-glass'),
+    ).toBeVisible();
+    await expect(owner.link('Ask again')).toHaveCount(0);
   });
 
   await lock.getByRole('button').click();
   await admin.button('Lift the lock').click();
   await expect(lock).toHaveCount(0);
-  await owner.page.reload();
+  await owner.link('Ask again').click();
   await owner.button('Ask for approval').click();
   await owner.button('Cancel request').click();
   await expect(owner.panel('The request was cancelled')).toBeVisible();

@@ -28,7 +28,10 @@ test('a Flight request waits with its reason as plain text, blocks a second one,
   await expect(page.getByRole('row', { name: app.name })).toContainText(reason);
 
   await page.goto(debugTab(app));
-  await pages.submit('Ask for approval');
+  await expect(page.getByRole('form')).toContainText(
+    'You have a waiting request',
+  );
+  await expect(pages.button('Ask for approval')).toBeDisabled();
   await page
     .getByRole('form')
     .getByRole('link', { name: 'Go to your session' })

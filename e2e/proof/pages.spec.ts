@@ -178,10 +178,12 @@ test('the approval page shows only what is signed, in no frame, and gives its to
     await page.goto('about:blank');
     await page.goto(url);
   };
+  const back = page.getByRole('link', { name: 'Back to the portal' });
   const refuses = async (url: string, words: string) => {
     await load(url);
     await expect(page.getByRole('alert')).toContainText(words);
     await expect(page.getByRole('button')).toHaveCount(0);
+    await expect(back).toHaveAttribute('href', `${labPortal.url}/breakglass`);
   };
   await refuses(
     address({ reason: 'Another reason' }),
@@ -202,6 +204,13 @@ test('the approval page shows only what is signed, in no frame, and gives its to
   await expect(page.getByRole('alert')).toContainText(
     `does not allow requests from ${new URL(approvalPage).origin}`,
   );
+  await expect(back).toHaveAttribute(
+    'href',
+    `${labPortal.url}/breakglass/sessions/${samples.sampleTerms.session}`,
+  );
+  await photograph(page, 'approval-page-failure');
+  await page.getByRole('button', { name: 'Try again' }).click();
+  await expect(page.locator('.reason')).toHaveText(reason);
   await page.unrouteAll();
 
   // Another origin of the lab stands for a hostile site.

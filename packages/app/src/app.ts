@@ -1,10 +1,10 @@
 import { createApp } from '@backstage/frontend-defaults';
 import userSettingsStorage from '@backstage/plugin-app-module-user-settings';
 import catalog from '@backstage/plugin-catalog/alpha';
-import notifications from '@backstage/plugin-notifications/alpha';
 import signals from '@backstage/plugin-signals/alpha';
 import userSettings from '@backstage/plugin-user-settings/alpha';
 import breakglass from '@tower/plugin-breakglass';
+import { notifications } from './notifications';
 import { sidebar } from './sidebar';
 import { signIn } from './signIn';
 

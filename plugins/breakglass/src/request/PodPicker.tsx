@@ -34,11 +34,14 @@ export function PodPicker({ pods, chosen, onChange }: PodPickerProps) {
   const shown = pods.filter(pod => pod === chosen || matches(pod));
   const headingOf = (pod: TargetPod) => workloadOf(pod) ?? 'No workload';
 
-  useEffect(() => revealChoice(box.current!), [chosen?.name, filter]);
+  const areMany = pods.length > few || filter !== '';
+  useEffect(() => {
+    if (!filter) revealChoice(box.current!);
+  }, [chosen?.name, filter]);
 
   return (
     <Flex direction="column" gap="2">
-      {(pods.length > few || filter) && (
+      {areMany && (
         <SearchField
           label={`Find one of ${pods.length} pods`}
           placeholder="Name, workload or status"
@@ -50,10 +53,11 @@ export function PodPicker({ pods, chosen, onChange }: PodPickerProps) {
       )}
       <RadioGroup
         label="Pod"
+        description={areMany && chosen ? `Chosen: ${chosen.name}` : undefined}
         value={chosen?.name ?? null}
         onChange={name => onChange(pods.find(pod => pod.name === name)!)}
       >
-        <div ref={box} className={styles.pods}>
+        <div ref={box} className={styles.pods} data-many={areMany}>
           {[...new Set(shown.map(headingOf))].sort().map(heading => (
             <Workload
               key={heading}
@@ -74,9 +78,11 @@ function Workload({
   pods,
   chosen,
 }: { heading: string } & Pick<PodPickerProps, 'pods' | 'chosen'>) {
-  const listed = pods.filter(
-    (pod, index) => index < mostPerWorkload || pod === chosen,
-  );
+  // Those in trouble are the likeliest to be wanted.
+  const wanted = [...pods]
+    .sort((a, b) => Number(a.ready) - Number(b.ready))
+    .slice(0, mostPerWorkload);
+  const listed = pods.filter(pod => pod === chosen || wanted.includes(pod));
   return (
     <Flex role="group" aria-label={heading} direction="column" gap="2">
       <Text variant="body-small" weight="bold">
