@@ -243,12 +243,7 @@ const settingsSchema = (env: NodeJS.ProcessEnv) =>
         bodyBytes: limit(32 * KiB),
         frameBytes: limit(64 * KiB),
         terminalSize: limit(1000).pipe(
-          z
-            .number()
-            .max(
-              maxTerminalSide,
-              `must be at most ${maxTerminalSide}, which the player can show`,
-            ),
+          z.number().max(maxTerminalSide, `must be at most ${maxTerminalSide}`),
         ),
         inputBytesPerSecond: limit(1 * MiB),
         recordingBytes: limit(256 * MiB).pipe(

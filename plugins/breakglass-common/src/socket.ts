@@ -16,7 +16,7 @@ export const closeCodes = {
   malformed: 4002,
 } as const;
 
-/** The most columns or rows that a portal may allow. A larger screen would take the memory of the player's tab. */
+/** The most columns or rows that a portal may allow. */
 export const maxTerminalSide = 4000;
 
 const terminalSizeSchema = z.strictObject({

@@ -10,6 +10,8 @@ HISTSIZE=10000
 HISTCONTROL=ignoredups
 shopt -s checkwinsize
 
+# A mounted volume is often writable by all, which ls would show as blue on green.
+export LS_COLORS='ow=01;34:tw=01;34:st=01;34'
 alias ls='ls --color=auto' ll='ls -l' grep='grep --color=auto'
 
 # shellcheck source=/dev/null

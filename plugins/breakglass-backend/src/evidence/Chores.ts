@@ -10,8 +10,12 @@ const claimMs = 1 * minutes;
 export interface ChoreKind {
   name: string;
   longestWait: number;
-  /** `keep` renews the claim in a transaction, and throws if the claim is lost. */
-  work(subject: string, keep: (trx: Knex) => Promise<void>): Promise<void>;
+  /** `keep` renews the claim in a transaction, and throws if the claim is lost. `failures` counts the earlier attempts. */
+  work(
+    subject: string,
+    keep: (trx: Knex) => Promise<void>,
+    failures: number,
+  ): Promise<void>;
 }
 
 /** A queue of one kind of work, which any backend can finish and which is tried until it succeeds. */
@@ -81,7 +85,9 @@ export class Chores {
     };
     const renewal = setInterval(() => keep(db).catch(() => {}), claimMs / 3);
     try {
-      await kind.work(subject, keep).finally(() => clearInterval(renewal));
+      await kind
+        .work(subject, keep, failures)
+        .finally(() => clearInterval(renewal));
       await row(db).delete();
     } catch (error) {
       const wait = Math.min(2 ** failures * seconds, kind.longestWait);

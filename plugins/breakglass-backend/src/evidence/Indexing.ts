@@ -17,6 +17,7 @@ import {
 } from '../recording/SearchIndex';
 import { passagesOf } from '../recording/terms';
 import type { Block } from '../recording/Transcriber';
+import { TranscriptError } from '../recording/Transcripts';
 import type { SessionRecord } from '../sessions/record';
 import { isExpired, retentionMs } from '../sessions/retention';
 import type { Person } from '../targets/Directory';
@@ -25,12 +26,12 @@ import type { EvidencePorts } from './ports';
 import { sealedOf, type Sealed } from '../sessions/sealed';
 
 const mostCommands = 10_000;
-const longestCommand = 4000;
+/** For a recording that cannot be read as text. Once may be the fault of a busy machine. */
+const mostAttempts = 3;
 
-const commandOf = ({ seconds, command = '' }: Block): Command => ({
-  seconds,
-  text: command.slice(0, longestCommand),
-});
+/** A long one comes in pieces, so that its end is found too. */
+const commandsOf = ({ seconds, command = '' }: Block): Command[] =>
+  passagesOf(command).map(text => ({ seconds, text }));
 
 /** Keeps the search index to what each recording allows: all of it, its commands, or nothing. */
 export class Indexing implements Follower {
@@ -43,7 +44,8 @@ export class Indexing implements Follower {
     this.chores = new Chores(ports.db, ports.logger, ports.clock, {
       name: 'index',
       longestWait: 1 * hours,
-      work: (id, keep) => this.reindex(id, keep),
+      work: (id, keep, failures) =>
+        this.reindex(id, keep).catch(error => this.giveUp(id, error, failures)),
     });
   }
 
@@ -97,17 +99,34 @@ export class Indexing implements Follower {
       : await this.readCommands(sealed);
     return {
       items: items.slice(0, mostCommands),
-      truncated: items.length > mostCommands,
+      truncated: items.length > mostCommands || session.indexed === 'failed',
     };
   }
 
   private async readCommands(sealed: Sealed): Promise<Command[]> {
     const commands: Command[] = [];
     for await (const blocks of this.ports.recorder.transcribe(sealed)) {
-      commands.push(...blocks.filter(block => block.command).map(commandOf));
+      for (const command of blocks.flatMap(commandsOf)) commands.push(command);
       if (commands.length > mostCommands) break;
     }
     return commands;
+  }
+
+  /** An outage is cheap to wait out, and is rethrown for as long as it lasts. */
+  private async giveUp(
+    id: string,
+    error: unknown,
+    failures: number,
+  ): Promise<void> {
+    if (!(error instanceof TranscriptError) || failures + 1 < mostAttempts)
+      throw error;
+    const { store, logger } = this.ports;
+    logger.warn(
+      `The recording of ${id} cannot be read as text, so it is not indexed in full.`,
+    );
+    await store.note(id, { indexed: 'failed' }, row =>
+      row.whereNull('quarantine'),
+    );
   }
 
   private async reindex(
@@ -141,9 +160,12 @@ export class Indexing implements Follower {
     )) {
       for (const block of blocks) {
         // One more than a list holds, which tells that it is cut short.
-        if (block.command && commands++ <= mostCommands) {
-          queued.push({ kind: 'command', ...commandOf(block) });
-          if (block.command.length <= longestCommand) continue;
+        if (block.command && commands <= mostCommands) {
+          for (const command of commandsOf(block)) {
+            queued.push({ kind: 'command', ...command });
+            commands++;
+          }
+          continue;
         }
         for (const text of indexed === 'all' ? passagesOf(block.text) : []) {
           room -= Buffer.byteLength(text);

@@ -1,6 +1,7 @@
 import { eachDatabase } from '../__testUtils__/databases';
 import { openEvidence } from '../__testUtils__/evidence';
-import { days } from '../clock';
+import { days, minutes } from '../clock';
+import { TranscriptError } from '../recording/Transcripts';
 import { retainedOf, sealedOf } from '../sessions/sealed';
 import { search } from './search';
 
@@ -56,6 +57,53 @@ describe.each(eachDatabase)('search on %s', database => {
     ]);
     expect(await found('force', { commandsOnly: true })).toHaveLength(1);
     expect(await found('force Host')).toEqual([]);
+  });
+
+  it('finds every line of a burst, page by page, and counts a line that is repeated', async () => {
+    await lab.seal([
+      [shown('burst 1\nsunburst\nburst 2\nburst 3\nburst 3\nburst 4')],
+    ]);
+    const first = await hits('burst', { limit: 2 });
+    const rest = await hits('burst', { before: first[1].serial });
+    expect([...first, ...rest].map(hit => [hit.text, hit.repeats])).toEqual([
+      ['burst 4', undefined],
+      ['burst 3', 2],
+      ['burst 2', undefined],
+      ['burst 1', undefined],
+    ]);
+  });
+
+  it('finds the end of a long command, also in a sensitive session', async () => {
+    await lab.seal([[typed(`${'true; '.repeat(1000)}shred it`)]], {
+      volumeAccess: true,
+    });
+    expect(await found('shred')).toEqual([expect.stringContaining('shred it')]);
+  });
+
+  it.each([
+    [
+      'gives up on a recording that cannot be read',
+      new TranscriptError(),
+      3,
+      'failed',
+    ],
+    ['waits out a store that is down', new Error('down'), 6, 'all'],
+  ])('%s', async (_, error, attempts, indexed) => {
+    let count = 0;
+    const id = await lab.seal({
+      async *[Symbol.asyncIterator]() {
+        if (++count < 6) throw error;
+        yield [];
+      },
+    });
+    for (let minute = 0; minute < 8; minute++) {
+      lab.time.now += 1 * minutes;
+      await lab.evidence.indexing.indexDue();
+    }
+    expect([count, (await lab.store.get(id)).indexed]).toEqual([
+      attempts,
+      indexed,
+    ]);
   });
 
   it('finds the same once the database knows which words are common', async () => {

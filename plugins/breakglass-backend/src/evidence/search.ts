@@ -5,7 +5,7 @@ import {
 import { setImmediate } from 'node:timers/promises';
 import { iso, seconds } from '../clock';
 import type { Scope, SearchIndex } from '../recording/SearchIndex';
-import { Query } from '../recording/terms';
+import { passageLength, Query } from '../recording/terms';
 import type { SessionRecord } from '../sessions/record';
 
 const mostCandidates = 200_000;
@@ -15,6 +15,10 @@ export interface Search extends Scope {
   /** Of these sessions, those whose recordings the searcher could play. */
   playable(sessionIds: string[]): Promise<SessionRecord[]>;
 }
+
+/** A hit's place in the index: its passage, then its line. A passage has fewer lines than characters. */
+const serialOf = (passage: number, line: number) =>
+  passage * passageLength + line;
 
 /**
  * Reads on until the page is full. A short page with a cursor would tell that a recording
@@ -29,14 +33,13 @@ export async function search(
   const query = new Query(q);
   const sessions = new Map<string, SessionRecord | undefined>();
   const hits: (SearchHit & { serial: number })[] = [];
-  let before = beforeSerial;
+  let before = beforeSerial && Math.ceil(beforeSerial / passageLength);
   for (let read = 0; read < mostCandidates; await setImmediate()) {
     const batch = read === 0 ? limit : 500;
     const candidates = await index.candidates(query, scope, before, batch);
-    const matches = candidates.flatMap(candidate => {
-      const text = query.find(candidate.text);
-      return text === undefined ? [] : { ...candidate, text };
-    });
+    const matches = candidates.filter(
+      ({ text }) => !query.find(text).next().done,
+    );
 
     const unknown = [...new Set(matches.map(hit => hit.sessionId))].filter(
       id => !sessions.has(id),
@@ -50,10 +53,17 @@ export async function search(
       if (!session) continue;
       const { requester, entityRef, namespace, startedAt = 0 } = session;
       const at = iso(startedAt + match.seconds * seconds);
-      hits.push({ ...match, requester, entityRef, namespace, at });
+      const passage = { ...match, requester, entityRef, namespace, at };
+      for (const { index: line, ...found } of [
+        ...query.find(match.text),
+      ].reverse()) {
+        const serial = serialOf(match.serial, line);
+        if (serial < (beforeSerial ?? Infinity))
+          hits.push({ ...passage, ...found, serial });
+      }
+      if (hits.length >= limit) return hits.slice(0, limit);
     }
-    if (hits.length >= limit || candidates.length < batch)
-      return hits.slice(0, limit);
+    if (candidates.length < batch) return hits;
     read += batch;
     before = candidates[batch - 1].serial;
   }

@@ -2,22 +2,28 @@ import { Transcriber } from './Transcriber';
 
 const prompt = '\x1b[?2004h\x1b[1;31mdebug\x1b[0m copy:/$ ';
 const enter = '\r\n\x1b[?2004l\r';
+const keys = typed => ['i', typed];
+const paste = (...lines) => keys(`\x1b[200~${lines.join('\r')}\x1b[201~\r`);
 
-/** A string is output. Each event comes a second after the last. */
+/** A string is output. Each event comes a second after the last, unless it begins with its time. */
 async function transcribe(...events) {
   const transcriber = new Transcriber(40, 5);
-  const timed = events.map((event, index) => [
-    index,
-    ...(typeof event === 'string' ? ['o', event] : event),
-  ]);
+  const timed = events.map((event, index) => {
+    if (typeof event === 'string') return [index, 'o', event];
+    return event.length === 3 ? event : [index, ...event];
+  });
   const blocks = [...(await transcriber.play(timed)), ...transcriber.finish()];
   return {
+    blocks,
     text: blocks.map(block => block.text).join(''),
     commands: blocks
       .filter(block => block.command)
       .map(({ seconds, command }) => [seconds, command]),
   };
 }
+
+const listed = async (...events) =>
+  (await transcribe(...events)).commands.map(([, command]) => command);
 
 it('a command is the line as it stood after editing, at the time of Enter', async () => {
   expect(
@@ -31,7 +37,7 @@ it('a command is the line as it stood after editing, at the time of Enter', asyn
       enter,
       prompt,
     ),
-  ).toEqual({
+  ).toMatchObject({
     text: 'debug copy:/$ ls -l\na\n\nb\ndebug copy:/$ \ndebug copy:/$ \n',
     commands: [[3, 'ls -l']],
   });
@@ -51,13 +57,14 @@ it('completions, a cleared screen and a paste of several lines give the command 
   const { commands } = await transcribe(
     `${prompt}cat /e\r\netc/ efi/\r\n${again}cat /etc${enter}`,
     `${prompt}id\x1b[H\x1b[2J${again}id${enter}`,
-    ['i', 'echo a\recho b'],
+    paste('echo a', 'echo b'),
     `${prompt}echo a\r\necho b${enter}`,
   );
   expect(commands).toEqual([
     [0, 'cat /etc'],
     [1, 'id'],
-    [3, 'echo a\necho b'],
+    [3, 'echo a'],
+    [3, 'echo b'],
   ]);
 });
 
@@ -104,7 +111,150 @@ it('a full-screen program leaves the rows that were new at each key', async () =
   expect(text).toBe('one\ntwo\nthree\nafter\n');
 });
 
-it('an escape code that asks for billions of repeats is passed over', async () => {
-  const codes = [...'bILMSTZ'].map(final => `\x1b[2000000000${final}`).join('');
-  expect((await transcribe(`x${codes}\r\n`)).text).toBe('x\n');
+it('a word that is typed in a full-screen program is there once, at a time when it was on the screen', async () => {
+  const typing = [...'swordfisg\bh'].flatMap(key => [
+    keys(key),
+    key === '\b' ? '\b\x1b[K' : key,
+  ]);
+  const { blocks } = await transcribe(
+    '\x1b[?1049h',
+    ...typing,
+    keys('\r'),
+    '\r\nerased',
+    keys('dd'),
+    '\r\x1b[K',
+    keys('ZZ'),
+    '\x1b[?1049l',
+  );
+  expect(blocks).toEqual([{ seconds: 24, text: 'swordfish\nerased\n' }]);
+});
+
+it('a line has a time at which it is on the screen', async () => {
+  const { blocks } = await transcribe(
+    [1.0, 'o', 'first\r\n'],
+    [1.3, 'o', 'later\r\n'],
+    [1.5, 'o', 'last\r\n\x1b[H\x1b[2Jcleared\r\n'],
+    [2.0, 'o', 'pushed off\r\n'],
+    [2.1, 'o', 'x\r\n'.repeat(5)],
+  );
+  expect(blocks).toEqual([
+    { seconds: 1.3, text: 'first\nlater\n' },
+    { seconds: 1.5, text: 'last\ncleared\n' },
+    { seconds: 2.0, text: 'pushed off\n' },
+    { seconds: 2.1, text: 'x\n'.repeat(5) },
+  ]);
+});
+
+describe('a paste', () => {
+  const lines = Array.from({ length: 40 }, (_, n) => `echo\t${n}`);
+  // As bash 5.2 draws it: once the screen is full, each line goes over the last.
+  const drawn = `${prompt}${lines.slice(0, 6).join('\r\n\r')}\r${lines.slice(6).join('\r')}`;
+
+  it('that is taller than the screen is listed in full', async () => {
+    expect(await listed(paste(...lines), drawn, enter)).toEqual(lines);
+  });
+
+  it('that was edited is listed as it then stood', async () => {
+    expect(
+      await listed(
+        prompt,
+        keys('\x1b[200~echo a\recho b\x1b[201~\x1b[Dx\r'),
+        `echo a\r\necho xb${enter}`,
+      ),
+    ).toEqual(['echo a', 'echo xb']);
+  });
+});
+
+it.each([
+  ['rm -rf data^C'],
+  ['rm -rf data\b\b\b\b^C'],
+  // With `stty -echoctl`.
+  ['rm -rf data'],
+])('a line that Ctrl+C cancels is shown and not listed: %j', async shown => {
+  const { text, commands } = await transcribe(
+    prompt,
+    keys('rm -rf data\x03'),
+    `${shown}\x1b[?2004l\r\x1b[?2004h\x1b[?2004l\r\r\n${prompt}`,
+    keys('echo ^C\r'),
+    `echo ^C${enter}`,
+  );
+  expect(commands).toEqual([[4, 'echo ^C']]);
+  expect(text).toMatch(/^debug copy:\/\$ rm -rf /);
+});
+
+describe('outside readline', () => {
+  const redis = line => `\r\x1b[0Kdb:6379> ${line}`;
+
+  it.each([
+    ['sh', ['$ ', keys('rm -rf x\r'), 'rm -rf x\r\nout\r\n$ '], ['rm -rf x']],
+    [
+      'sh, key by key',
+      ['$ ', keys('i'), 'i', keys('x\x7fd'), 'x\b \bd', keys('\r'), '\r\n'],
+      ['id'],
+    ],
+    [
+      'sh, after output with no line break',
+      ['secret$ ', keys('id\r'), 'id\r\n'],
+      ['id'],
+    ],
+    [
+      'sh, several at once',
+      ['$ ', keys('a\rb\rc\r'), 'a\r\nb\r\nout\r\nc\r\n'],
+      ['a', 'b', 'c'],
+    ],
+    [
+      'redis-cli, which shows hints',
+      [
+        redis(''),
+        keys('flushall\rget a\r'),
+        `${redis('flushall [ASYNC|SYNC]')}${redis('flushall')}\r\nOK\r\n`,
+        `${redis('get a')}\r\n`,
+      ],
+      ['flushall', 'get a'],
+    ],
+    [
+      'redis-cli, completed with Tab',
+      [redis(''), keys('flushd\t'), redis('FLUSHDB'), keys('\r'), '\r\n'],
+      ['FLUSHDB'],
+    ],
+    [
+      'a program with no prompt',
+      [keys('PING\r'), 'PING\r\nPING\r\n'],
+      ['PING'],
+    ],
+  ])('a line that is echoed is listed: %s', async (_, events, commands) => {
+    expect(await listed(...events)).toEqual(commands);
+  });
+
+  it.each([
+    ['a password', ['Password: ', keys('hunter2\r'), '\r\nhunter2\r\n']],
+    ['one with stars', ['Key: ', keys('a\x1b[Db'), '**', keys('\r'), '\r\n']],
+    ['one that is printed', [keys('hunter2\r'), 'it is hunter2\r\n']],
+    [
+      'one that is printed in its place',
+      [keys('hunter2'), keys('\r'), 'hunter2\r\n'],
+    ],
+    ['output after a Tab', ['$ ', keys('cat k\t\r'), 'hunter2\r\n']],
+    ['a cancelled line', ['$ ', keys('rm x\x03'), 'rm x^C\r\n']],
+  ])('nothing is listed for %s', async (_, events) => {
+    expect(await listed(...events)).toEqual([]);
+  });
+
+  it('a command that is typed ahead, and so is shown twice, is listed once', async () => {
+    expect(
+      await listed(
+        keys('id\r'),
+        `id\r\n${prompt}id${enter}${prompt}`,
+        keys('id\r'),
+        `id${enter}`,
+      ),
+    ).toEqual(['id', 'id']);
+  });
+});
+
+it('an escape code that asks for billions of repeats gives a screenful', async () => {
+  const codes = [...'ILMSTZ'].map(final => `\x1b[2000000000${final}`).join('');
+  expect((await transcribe(`${codes}x\x1b[2000000000b\r\n`)).text).toBe(
+    `${'x'.repeat(201)}\n`,
+  );
 });

@@ -1,222 +1,217 @@
-import { Terminal, type IMarker } from '@xterm/headless';
+import {
+  Budget,
+  isAlternateScreen,
+  ScreenGuard,
+  showableSize,
+} from '@tower/plugin-breakglass-common/terminal';
+import { Terminal } from '@xterm/headless';
+import { Blocks, type Block } from './Blocks';
+import { EnteredLines, squeezed } from './EnteredLines';
+import { FullScreen } from './FullScreen';
+import { LineReader, mostUnread } from './LineReader';
 
-/** A stretch of the transcript, with its line breaks. */
-export interface Block {
-  seconds: number;
-  text: string;
-  /** Set where the text is a prompt and what was entered at it. */
-  command?: string;
-}
-
+export type { Block };
 export type CastEvent = [seconds: number, code: string, data: string];
 
-/** The debug image's prompt. Any other stays in the command, where it tells which program was asked. */
-const shellPrompt = /^debug \S+:.*?[$#]( |$)/;
+/** The debug image's prompt. Any other of readline's stays in the command, where it tells which program was asked. */
+const shellPrompt = /^debug \S{1,253}:.*?[$#]( |$)/;
 /** Readline turns this mode on as it prompts, and off as it takes the line. */
 const bracketedPaste = 2004;
-const alternateScreens = [47, 1047, 1049];
-/** Rows are read before this many have scrolled by, so that none is lost from the scrollback. */
-const mostUnread = 500;
 
 /** Plays a cast on a terminal with no screen, and reads each line as it is finished. */
 export class Transcriber {
   private readonly terminal: Terminal;
-  private blocks: Block[] = [];
+  private readonly guard = new ScreenGuard();
+  /** In characters of text. Moving the cursor can have the same rows read again and again. */
+  private readonly budget = new Budget(64, 2_000_000);
+  private readonly reader: LineReader;
+  private readonly blocks: Blocks;
+  private readonly entered = new EnteredLines();
+  private readonly fullScreen = new FullScreen();
+  /** Commands that were listed from their echo, and that readline may yet show again. */
+  private typedAhead: string[] = [];
   private seconds = 0;
-  private typed = '';
-  /** The first row that has not been read, where that is not simply the start of the cursor's line. */
-  private unread: { marker?: IMarker; alreadyRead: string } | undefined;
+  /** When the last output that has been drawn in full came. */
+  private drawnAt = 0;
+  private isScreenRead = true;
   private prompting = false;
-  private scrolled = 0;
-  private lastScreen = new Set<string>();
 
   constructor(cols: number, rows: number) {
     const terminal = new Terminal({
-      cols,
-      rows,
+      ...showableSize({ cols, rows }),
       scrollback: 2 * mostUnread,
       allowProposedApi: true,
-      logLevel: 'off',
     });
+    terminal.loadAddon(this.guard);
     this.terminal = terminal;
+    this.reader = new LineReader(terminal, this.budget);
+    this.blocks = new Blocks(terminal);
+
+    const { parser } = terminal;
     terminal.onLineFeed(() => this.onLineFeed());
     terminal.onScroll(() => this.onScroll());
     for (const final of ['h', 'l'])
-      terminal.parser.registerCsiHandler({ prefix: '?', final }, modes => {
-        modes.forEach(mode => this.onMode(Number(mode), final === 'h'));
+      parser.registerCsiHandler({ prefix: '?', final }, modes => {
+        new Set(modes).forEach(mode => this.onMode(mode, final === 'h'));
         return false;
       });
-    // These loop as many times as they are told to, and the pod chooses the number.
-    for (const final of ['b', 'I', 'L', 'M', 'S', 'T', 'Z'])
-      terminal.parser.registerCsiHandler(
-        { final },
-        ([count]) => Number(count) > 1000,
-      );
+    const cut = () => {
+      this.blocks.cut(this.seconds);
+      return false;
+    };
+    // Erasing, and moving back to write over a row.
+    for (const final of 'JAFHf') parser.registerCsiHandler({ final }, cut);
+    parser.registerEscHandler({ final: 'c' }, cut);
   }
 
   async play(events: CastEvent[]): Promise<Block[]> {
     for (const [seconds, code, data] of events) {
       this.terminal.write('', () => {
         this.seconds = seconds;
+        this.budget.earn(String(data).length);
         if (code === 'i') this.onInput(data);
+        if (code === 'o') this.isScreenRead = false;
       });
-      if (code === 'o') this.terminal.write(data);
+      if (code === 'o')
+        this.terminal.write(data, () => (this.drawnAt = seconds));
       if (code === 'r') {
-        await this.drained();
         const [cols, rows] = data.split('x').map(Number);
-        this.terminal.resize(cols, rows);
+        this.guard.replayResize({ cols, rows });
       }
     }
-    await this.drained();
-    return this.blocks.splice(0);
+    await new Promise<void>(resolve => this.terminal.write('', resolve));
+    return this.blocks.take();
   }
 
   finish(): Block[] {
     if (this.isFullScreen) this.readScreen();
-    else this.emit(this.read(this.row).filter(Boolean));
+    else this.emit(this.reader.read(0, this.prompting).filter(Boolean));
     this.terminal.dispose();
-    return this.blocks.splice(0);
+    return this.blocks.take();
   }
 
   private get isFullScreen(): boolean {
     return this.terminal.buffer.active.type === 'alternate';
   }
 
-  private get row(): number {
-    const { baseY, cursorY } = this.terminal.buffer.active;
-    return baseY + cursorY;
-  }
-
-  private drained(): Promise<void> {
-    return new Promise(resolve => this.terminal.write('', resolve));
-  }
-
   private onInput(keys: string): void {
-    this.typed = (this.typed + keys).slice(-65_536);
-    if (this.isFullScreen) this.readScreen();
+    if (!this.isFullScreen)
+      this.entered.type(keys, this.seconds, this.reader.beforeCursor());
+    else if (!this.isScreenRead)
+      this.readScreen(this.terminal.buffer.active.cursorY);
   }
 
   private onLineFeed(): void {
     // At a prompt, readline also moves about with line feeds.
-    if (!this.isFullScreen && !this.prompting)
-      this.emit(this.read(this.row - 1));
+    if (this.isFullScreen || this.prompting) return;
+    for (const line of this.reader.read(-1)) {
+      const command = this.entered.echoedIn(line);
+      if (command) {
+        this.blocks.addCommand(this.seconds, line, command);
+        if (squeezed(line) === squeezed(command)) this.noteTypedAhead(command);
+      } else this.emit([line]);
+    }
+  }
+
+  private noteTypedAhead(command: string): void {
+    if (this.typedAhead.length < mostUnread)
+      this.typedAhead.push(squeezed(command));
   }
 
   private onScroll(): void {
-    if (this.isFullScreen || ++this.scrolled < mostUnread) return;
+    if (this.isFullScreen || !this.reader.noteScroll()) return;
     this.prompting = false;
-    const wraps = this.terminal.buffer.active.getLine(this.row)?.isWrapped;
     // Otherwise the line feed that is under way reads them.
-    if (wraps) this.readUpToCursor(0);
+    if (this.reader.isWrapped) this.readUpTo(0);
   }
 
-  private onMode(mode: number, on: boolean): void {
+  private onMode(mode: unknown, on: boolean): void {
     if (this.isFullScreen) {
-      if (on || !alternateScreens.includes(mode)) return;
-      this.readScreen();
-      this.lastScreen.clear();
+      if (!on && isAlternateScreen(mode)) this.readScreen();
     } else if (mode === bracketedPaste && on && !this.prompting) {
       // Output that has no last line break shares the prompt's row, and is no part of the command.
-      this.readUpToCursor(this.terminal.buffer.active.cursorX);
+      this.readUpTo(this.terminal.buffer.active.cursorX);
       this.prompting = true;
     } else if (mode === bracketedPaste && !on && this.prompting) {
-      this.readCommand();
-    } else if (on && alternateScreens.includes(mode)) {
+      this.readPrompt();
       this.prompting = false;
+    } else if (on && isAlternateScreen(mode)) {
+      this.prompting = false;
+      this.blocks.cut(this.seconds);
     }
   }
 
-  private readUpToCursor(column: number): void {
-    const text = this.read(this.row, column).join('\n');
-    if (text) this.add(text);
-    this.markRead(column);
+  private readUpTo(column: number): void {
+    const text = this.reader.readUpTo(column);
+    if (text) this.blocks.add(this.seconds, text);
   }
 
-  private markRead(column?: number): void {
-    this.unread = {
-      marker: this.terminal.registerMarker(0),
-      alreadyRead: this.textOf(this.row, column),
-    };
-  }
-
-  private readCommand(): void {
+  private readPrompt(): void {
     const endsLine = this.terminal.buffer.active.cursorX === 0;
-    const lines = this.read(endsLine ? this.row - 1 : this.row);
-    this.prompting = false;
-    if (!endsLine) this.markRead();
+    // Readline ends a line that it takes before it gives the terminal back, and not one that is cancelled.
+    const isCancelled =
+      !endsLine &&
+      (this.entered.isInterrupted || this.reader.beforeCursor().endsWith('^C'));
+    const lines = this.reader.read(endsLine ? -1 : 0, true);
+    if (!endsLine) this.reader.markRead();
+    if (isCancelled) return this.emit(lines);
 
+    // Above the last prompt are lists of completions.
     const prompt = lines.findLastIndex(line => shellPrompt.test(line));
-    const first = prompt >= 0 ? prompt : Math.max(lines.length - 1, 0);
-    // A paste can have several lines. Any that nobody typed came from a job in the background.
-    const stray = lines.findIndex(
-      (line, index) => index > first && !this.typed.includes(line.trim()),
-    );
-    const entered = lines.slice(first, stray >= 0 ? stray : undefined);
-    const command = entered.join('\n').replace(shellPrompt, '').trim();
+    const entry = this.entered.take(prompt < 0 ? lines : lines.slice(prompt));
+    const pasted = entry && entry.lines.length > 1 ? entry : undefined;
+    const first =
+      prompt >= 0 ? prompt : lines.length - (pasted?.lines.length ?? 1);
+    const shown = lines.splice(Math.max(first, 0));
+    this.emit(lines);
 
-    this.emit(lines.slice(0, first));
-    if (command) {
-      const text = `${entered.join('\n')}\n`;
-      this.blocks.push({ seconds: this.seconds, text, command });
-    } else this.emit(entered);
-    this.emit(lines.slice(first + entered.length));
+    if (pasted && (!pasted.isEdited || shown.length < pasted.lines.length))
+      return this.listPaste(pasted.lines, shown);
+    // Any further line that nobody typed came from a job in the background.
+    return shown.forEach((line, index) =>
+      index < (pasted?.lines.length ?? 1) || this.entered.wasTyped(line)
+        ? this.list(line, !entry)
+        : this.emit([line]),
+    );
   }
 
-  /** Of a full-screen program, the rows that were not there the last time. */
-  private readScreen(): void {
-    const rows = Array.from({ length: this.terminal.rows }, (_, row) =>
-      this.textOf(row).trimEnd(),
+  /** Readline draws a paste that is taller than the screen over itself, so only the keys hold all of it. */
+  private listPaste(pasted: string[], shown: string[]): void {
+    const [prompt = ''] = shellPrompt.exec(shown[0] ?? '') ?? [];
+    pasted.forEach((line, index) => this.list(index ? line : prompt + line));
+    const listed = new Set(pasted.map(squeezed));
+    this.emit(
+      shown.filter(
+        line => !listed.has(squeezed(line.replace(shellPrompt, ''))),
+      ),
     );
-    this.emit(rows.filter(row => row && !this.lastScreen.has(row)));
-    this.lastScreen = new Set(rows);
   }
 
-  /** The lines from the first unread row to this one, with wrapped rows joined. */
-  private read(last: number, lastColumn?: number): string[] {
-    const { active } = this.terminal.buffer;
-    const { marker, alreadyRead = '' } = this.unread ?? {};
-    // Clearing the screen disposes of a marker, and the prompt is drawn again at the top.
-    const isMarked = marker && !marker.isDisposed;
-    let first = isMarked ? marker.line : last;
-    if (marker?.isDisposed) first = active.baseY;
-    while (!marker && first > 0 && active.getLine(first)?.isWrapped) first--;
-    marker?.dispose();
-    this.unread = undefined;
-    this.scrolled = 0;
+  private list(line: string, mayBeListed = false): void {
+    const command = line.replace(shellPrompt, '').trim();
+    const ahead = mayBeListed ? this.typedAhead.indexOf(squeezed(command)) : -1;
+    this.typedAhead.splice(0, ahead < 0 ? Infinity : ahead + 1);
+    if (command && ahead < 0)
+      this.blocks.addCommand(this.seconds, line, command);
+    else this.emit([line]);
+  }
 
-    const lines: string[] = [];
-    let wasFull = false;
-    for (let row = first; row <= last; row++) {
-      const text = this.textOf(row, row === last ? lastColumn : undefined);
-      // Readline's own line feeds make a terminal forget that a row wrapped.
-      const continues = active.getLine(row)?.isWrapped || wasFull;
-      if (row === first && text.startsWith(alreadyRead))
-        lines.push(text.slice(alreadyRead.length));
-      else if (row > first && continues) lines[lines.length - 1] += text;
-      else lines.push(text);
-      wasFull = this.prompting && text.length >= this.terminal.cols;
+  private readScreen(cursor?: number): void {
+    const screen = this.reader.screen();
+    if (!screen) return;
+    this.isScreenRead = true;
+    for (const { seconds, rows } of this.fullScreen.read(
+      screen,
+      this.drawnAt,
+      cursor,
+    )) {
+      this.blocks.cut(seconds);
+      this.blocks.addLines(seconds, rows);
     }
-    return lines;
-  }
-
-  private textOf(row: number, end?: number): string {
-    const line = this.terminal.buffer.active.getLine(row);
-    return line?.translateToString(true, 0, end) ?? '';
+    this.blocks.cut(this.seconds);
   }
 
   private emit(lines: string[]): void {
-    if (lines.length > 0) this.add(`${lines.join('\n')}\n`);
-  }
-
-  private add(text: string): void {
-    const { seconds } = this;
-    const last = this.blocks.at(-1);
-    if (
-      last &&
-      !last.command &&
-      Math.floor(last.seconds) === Math.floor(seconds)
-    )
-      last.text += text;
-    else this.blocks.push({ seconds, text });
+    this.blocks.addLines(this.seconds, lines);
   }
 }

@@ -1,84 +1,102 @@
 import { BreakglassError } from '@tower/plugin-breakglass-common/internal';
-import { Worker } from 'node:worker_threads';
-import { seconds } from '../clock';
 import type { Block } from './Transcriber';
-import { thread, type Answer } from './transcriberThread';
+import { TranscriberWorker } from './TranscriberWorker';
 
 const mostJobs = 16;
-/** For one chunk, which takes milliseconds unless the recording was made to be slow. */
-const patience = 60 * seconds;
+/** The text of one question is in memory all at once. */
+const chunkBytes = 64 * 1024;
 
-/** Turns casts into text on a thread of its own, so that no open terminal waits for it. */
+/** The recording itself is at fault, as far as can be told. */
+export class TranscriptError extends BreakglassError {
+  constructor() {
+    super(
+      'internal',
+      'The transcript could not be made. The recording itself can still be played.',
+    );
+  }
+}
+
+/** Turns casts into text on another thread, so that no open terminal waits for it. */
 export class Transcripts {
-  private worker: Worker | undefined;
-  private readonly waiting = new Map<number, (answer: Answer) => void>();
+  private shared: TranscriberWorker | undefined;
+  private readonly own = new Set<TranscriberWorker>();
+  private isClosed = false;
   private jobs = 0;
   private running = 0;
 
-  async *of(cast: AsyncIterable<Buffer>): AsyncGenerator<Block[]> {
+  /**
+   * Casts share a thread. If it dies, each is read again on a thread of its own, so only the
+   * one at fault fails. For that, `cast` must start from its first byte each time it is iterated.
+   */
+  async *of(cast: AsyncIterable<Buffer>): AsyncGenerator<Block[], void> {
     if (this.running >= mostJobs)
       throw new BreakglassError(
         'rate-limited',
         `The portal makes ${mostJobs} transcripts at a time. Try again shortly.`,
       );
-    const worker = (this.worker ??= this.start());
-    const job = ++this.jobs;
     this.running++;
+    const given = { bytes: 0 };
+    let own: TranscriberWorker | undefined;
     try {
-      // A copy, since a view would take its whole buffer across.
-      for await (const chunk of cast)
-        yield await this.ask(worker, job, new Uint8Array(chunk));
-      yield await this.ask(worker, job);
+      if (!this.shared?.isAlive) this.shared = this.start();
+      if (yield* this.run(this.shared, cast, given)) return;
+      this.own.add((own = this.start()));
+      if (!(yield* this.run(own, cast, given))) throw new TranscriptError();
     } finally {
       this.running--;
-      worker.postMessage({ job });
+      if (own) this.own.delete(own);
+      await own?.stop();
     }
   }
 
   async close(): Promise<void> {
-    await this.worker?.terminate();
+    this.isClosed = true;
+    await Promise.all([this.shared, ...this.own].map(each => each?.stop()));
   }
 
-  private start(): Worker {
-    const worker = new Worker(thread.file, {
-      workerData: thread.name,
-      resourceLimits: {
-        maxOldGenerationSizeMb: 256,
-        maxYoungGenerationSizeMb: 8,
-      },
-    });
-    worker.on('message', (answer: Answer) =>
-      this.waiting.get(answer.job)?.(answer),
-    );
-    // Its exit follows, and fails each job.
-    worker.on('error', () => {});
-    worker.on('exit', () => {
-      this.worker = undefined;
-      this.waiting.forEach((settle, job) => settle({ job, failed: true }));
-    });
-    worker.unref();
-    return worker;
+  private start(): TranscriberWorker {
+    if (this.isClosed)
+      throw new BreakglassError(
+        'portal-unavailable',
+        'The portal is stopping. Try again shortly.',
+      );
+    return new TranscriberWorker();
   }
 
-  private async ask(
-    worker: Worker,
-    job: number,
-    chunk?: Uint8Array,
-  ): Promise<Block[]> {
-    let answer: Answer = { job, failed: true };
-    if (worker === this.worker) {
-      const timer = setTimeout(() => void worker.terminate(), patience);
-      answer = await new Promise<Answer>(resolve => {
-        this.waiting.set(job, resolve);
-        worker.postMessage({ job, chunk });
-      });
-      clearTimeout(timer);
-      this.waiting.delete(job);
+  /** Gives the text that follows what was `given`. Answers false if the thread died. */
+  private async *run(
+    worker: TranscriberWorker,
+    cast: AsyncIterable<Buffer>,
+    given: { bytes: number },
+  ): AsyncGenerator<Block[], boolean> {
+    const job = ++this.jobs;
+    try {
+      for await (const { chunk, end } of chunksOf(cast, given.bytes)) {
+        const answer = await worker.ask({ job, chunk });
+        if (!answer) return false;
+        if ('failed' in answer) throw new TranscriptError();
+        if (end <= given.bytes) continue;
+        given.bytes = end;
+        yield answer.blocks;
+      }
+      return true;
+    } finally {
+      worker.forget(job);
     }
-    if ('blocks' in answer) return answer.blocks;
-    throw new BreakglassError(
-      'internal',
-      'The transcript could not be made. The recording itself can still be played.',
-    );
   }
+}
+
+/** One of them ends at `cut`. The last is no chunk, which ends the job. */
+async function* chunksOf(cast: AsyncIterable<Buffer>, cut: number) {
+  let end = 0;
+  for await (const bytes of cast)
+    for (let at = 0; at < bytes.length;) {
+      const most = end < cut ? Math.min(cut - end, chunkBytes) : chunkBytes;
+      // A copy, since a view would take its whole buffer across.
+      const chunk = new Uint8Array(bytes.subarray(at, at + most));
+      at += chunk.length;
+      end += chunk.length;
+      yield { chunk, end };
+    }
+  yield { chunk: undefined, end: Infinity };
 }

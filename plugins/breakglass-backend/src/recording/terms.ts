@@ -32,34 +32,66 @@ export class Query {
     );
   }
 
-  /** The first line that holds every word, cut down to the part round the match. */
-  find(passage: string): string | undefined {
-    const line = passage.split('\n').find(candidate => {
-      const folded = fold(candidate);
-      return this.words.every(each => folded.includes(each));
-    });
-    if (line === undefined || line.length <= 300) return line;
+  /** The lines of a passage that hold every word, each cut down to the part round the match. */
+  *find(passage: string): Generator<Match> {
+    for (const [index, stored] of passage.split('\n').entries()) {
+      const [, line = stored, count] = repeated.exec(stored) ?? [];
+      if (this.matches(line))
+        yield {
+          index,
+          text: this.excerpt(line),
+          repeats: count ? Number(count) : undefined,
+        };
+    }
+  }
+
+  private matches(line: string): boolean {
+    const folded = fold(line);
+    if (!this.words.every(each => folded.includes(each))) return false;
+    // The index only says that some line of the passage has a word that starts so.
+    const terms = termsIn(line);
+    return this.terms.every(({ term }) =>
+      terms.some(each => each.startsWith(term)),
+    );
+  }
+
+  private excerpt(line: string): string {
+    if (line.length <= 300) return line;
     const start = Math.max(fold(line).indexOf(this.words[0]) - 80, 0);
     return `${start > 0 ? '…' : ''}${line.slice(start, start + 300)}…`;
   }
 }
 
-const passageLength = 4000;
+export interface Match {
+  /** Which line of its passage it is. */
+  index: number;
+  text: string;
+  repeats?: number;
+}
+
+/** A line and how often it came. No screen holds a carriage return. */
+const repeated = /^([^\r]*)\r(\d+)$/;
+
+export const passageLength = 4000;
 /** The longest query, so that one that straddles a cut is whole on one side of it. */
 const overlap = 200;
 
-/** Cuts text between lines where it can. A line that is repeated is kept once. */
+/** Cuts text between lines where it can. A line that is repeated is kept once, with its count. */
 export function passagesOf(text: string): string[] {
+  const counts = new Map<string, number>();
+  for (const line of text.split('\n'))
+    if (line.trim()) counts.set(line, (counts.get(line) ?? 0) + 1);
+
   const passages: string[] = [];
-  for (const line of new Set(text.split('\n'))) {
-    if (!line.trim()) continue;
+  for (const [line, count] of counts) {
+    const suffix = count > 1 ? `\r${count}` : '';
     const last = passages.length - 1;
     if (last >= 0 && passages[last].length + line.length < passageLength) {
-      passages[last] += `\n${line}`;
+      passages[last] += `\n${line}${suffix}`;
       continue;
     }
     for (let at = 0; at === 0 || at + overlap < line.length;) {
-      passages.push(line.slice(at, at + passageLength));
+      passages.push(line.slice(at, at + passageLength) + suffix);
       at += passageLength - overlap;
     }
   }

@@ -1,4 +1,4 @@
-// The far side of `Transcripts`. This module is also the thread's entry, which gives it a path in any build.
+// The far side of `TranscriberWorker`. This module is also the thread's entry, which gives it a path in any build.
 import { StringDecoder } from 'node:string_decoder';
 import { parentPort, workerData } from 'node:worker_threads';
 import { Transcriber, type Block } from './Transcriber';
@@ -18,7 +18,9 @@ class Job {
   private transcriber: Transcriber | undefined;
 
   async read(chunk: Uint8Array): Promise<Block[]> {
-    const lines = (this.unfinished + this.decoder.write(chunk)).split('\n');
+    // Only the new text is searched, or a long line would be searched once for each chunk.
+    const lines = this.decoder.write(chunk).split('\n');
+    lines[0] = this.unfinished + lines[0];
     this.unfinished = lines.pop()!;
     const values = lines.map(line => JSON.parse(line));
     if (!this.transcriber && values.length > 0) {

@@ -46,6 +46,22 @@ const step = fc.oneof(
   fc.record({ on: small, stale: fc.boolean(), byHolder: move }),
 );
 
+/** A race may go either way, so these make sure that every state is reached. */
+const walk = (state, ...picks) => [
+  [
+    { ask: { person: 0, pod: 0, mode: 'copy', state } },
+    { on: 0, takeovers: 1 },
+    ...picks.map(pick => ({ on: 0, race: [{ any: false, pick }] })),
+  ],
+];
+const examples = [
+  walk('unproved', 0),
+  walk('unproved', 1),
+  walk('requested', 1),
+  walk('requested', 0, 0, 0, 1, 0),
+  walk('approved', 0, 1, 1),
+];
+
 function choose({ state }, { any, pick }) {
   const from = any || !next[state] ? moves : Object.keys(next[state]);
   return from[pick % from.length];
@@ -148,7 +164,7 @@ describe.each(eachDatabase)('on %s', database => {
           }
         },
       ),
-      { seed: 8, numRuns: 50 },
+      { seed: 8, numRuns: 55, examples },
     );
     expect(reached.size).toBe(11);
   });

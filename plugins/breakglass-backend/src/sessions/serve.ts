@@ -54,7 +54,7 @@ async function watchClocks(
   const { activeAt = 0 } = session;
   let unreachableAt = 0;
   for (; !signal.aborted; await pause(tickMs, signal)) {
-    if (!relay.shell.connected) unreachableAt = ports.clock();
+    if (!relay.takesKeys) unreachableAt = ports.clock();
     const { lastInputMs, castBytes } = relay.recording.durable;
     const activity = {
       endsAt: relay.shell.endsAt,

@@ -54,6 +54,8 @@ export interface SearchHit extends Command {
   namespace: string;
   /** When the line appeared. */
   at: string;
+  /** How often it was printed in that burst of output, if more than once. */
+  repeats?: number;
 }
 
 /** Newest first. */

@@ -1,13 +1,13 @@
 import { useApi } from '@backstage/core-plugin-api';
 import type { Manifest } from '@tower/plugin-breakglass-common/internal';
 import { useEffect, useRef, useState, useSyncExternalStore } from 'react';
-import { useSearchParams } from 'react-router-dom';
+import { useLocation, useSearchParams } from 'react-router-dom';
+import { z } from 'zod';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { Halves } from '../display/layout';
 import { EvidencePanel } from '../evidence/EvidencePanel';
 import { ManifestPanel } from '../evidence/ManifestPanel';
 import { ReviewPanel } from '../glass/ReviewPanel';
-import { ActionFailure } from '../sessions/ActionFailure';
 import type { WatchedSession } from '../sessions/useSession';
 import { useSessionAction } from '../sessions/useSessionAction';
 import { Checks } from './Checks';
@@ -23,6 +23,9 @@ interface CheckedRecordingProps {
   log: Verdict;
 }
 
+/** What a search hit leaves in the history's state. Its text may be a secret, so it is not in the address. */
+const hitSchema = z.object({ line: z.string() });
+
 /** The player, under the checks of what it plays. */
 export function CheckedRecording({
   watched,
@@ -37,6 +40,7 @@ export function CheckedRecording({
   const hashing = useSyncExternalStore(recording.subscribe, recording.hashing);
   const [finished, setFinished] = useState(false);
   const startAt = Number.parseFloat(useSearchParams()[0].get('t') ?? '');
+  const hit = hitSchema.safeParse(useLocation().state).data;
 
   const leaving = useRef(new AbortController());
   useEffect(() => {
@@ -48,7 +52,7 @@ export function CheckedRecording({
   async function cast(): Promise<Blob> {
     // A browser may keep blobs on disk.
     const chunks: Blob[] = [];
-    await recording.checkWhole(leaving.current.signal, chunk =>
+    await recording.download(leaving.current.signal, chunk =>
       chunks.push(new Blob([chunk])),
     );
     return new Blob(chunks, { type: 'application/x-asciicast' });
@@ -67,9 +71,9 @@ export function CheckedRecording({
         sessionId={session.id}
         reel={recording}
         startAt={Number.isNaN(startAt) ? undefined : startAt}
+        line={hit?.line}
         onFinished={() => setFinished(true)}
       />
-      <ActionFailure session={session} actions={actions} />
       <ReviewPanel
         session={session}
         actions={actions}

@@ -1,8 +1,8 @@
-import { Button, Text } from '@backstage/ui';
+import { Text } from '@backstage/ui';
 import { useId, type ReactNode } from 'react';
-import { useAttempt } from '../api/useAttempt';
+import { ActionButton } from '../display/ActionButton';
 import { Aside, Inline, Mono, Surface } from '../display/layout';
-import { FailureNotice, Notice } from '../display/Notice';
+import { Notice } from '../display/Notice';
 import { Pill, type Tone } from '../display/Pill';
 import styles from './player.module.css';
 import type { Verdict } from './verdicts';
@@ -30,7 +30,6 @@ export function Checks({
   progress,
   checkWhole,
 }: ChecksProps) {
-  const { failure, run } = useAttempt();
   const failed = Object.entries({ hash, signature, 'log inclusion': log })
     .filter(([, { status }]) => status === 'failed')
     .map(([name]) => name);
@@ -51,15 +50,19 @@ export function Checks({
         <CheckItem name="Hash" verdict={hash}>
           {open && (
             <Inline>
-              <Button
+              <ActionButton
                 variant="secondary"
+                failed="The whole file was not checked"
                 isDisabled={progress !== undefined}
-                onPress={() => run(checkWhole)}
+                onAction={checkWhole}
               >
-                {progress === undefined
-                  ? 'Check the whole file'
-                  : `Checking: ${Math.floor(progress * 100)}%`}
-              </Button>
+                Check the whole file
+              </ActionButton>
+              {progress !== undefined && (
+                <Text variant="body-small">
+                  Checking: {Math.floor(progress * 100)}%
+                </Text>
+              )}
             </Inline>
           )}
         </CheckItem>
@@ -70,12 +73,6 @@ export function Checks({
           the portal. <Mono>breakglass verify</Mono> is the independent check.
         </Aside>
       </Surface>
-      {failure && open && (
-        <FailureNotice
-          title="The whole file was not checked"
-          failure={failure}
-        />
-      )}
     </>
   );
 }

@@ -1,8 +1,9 @@
 import { useApi } from '@backstage/core-plugin-api';
-import { Button, Tab, TabList, TabPanel, Tabs } from '@backstage/ui';
+import { Tab, TabList, TabPanel, Tabs } from '@backstage/ui';
 import { useCallback, useMemo } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { once, usePolled } from '../api/usePolled';
+import { ActionButton } from '../display/ActionButton';
 import { Aside, Inline, Surface } from '../display/layout';
 import { FailureNotice, Loading } from '../display/Notice';
 import { formatDuration } from '../display/time';
@@ -61,7 +62,7 @@ function CommandList({ sessionId, ...jumps }: Jumps & { sessionId: string }) {
       <JumpList items={items} {...jumps} />
       <Aside>
         {items.length === 0 && 'No command was found. '}
-        {value?.truncated && 'There were more than this list holds. '}
+        {value?.truncated && 'This list is not complete. '}
         Not verified: the server reads these from the screen, which the person
         at the shell can fake. The keystrokes are the record.
       </Aside>
@@ -70,7 +71,7 @@ function CommandList({ sessionId, ...jumps }: Jumps & { sessionId: string }) {
 }
 
 function KeystrokeList({ reel, ...jumps }: Jumps & { reel: Reel }) {
-  const { lines, readUntil, pending, failure, readOn } = useKeystrokes(reel);
+  const { lines, readUntil, attempt, readOn } = useKeystrokes(reel);
   const items = useMemo(
     () =>
       lines.map(({ time, typed }) => ({
@@ -84,12 +85,16 @@ function KeystrokeList({ reel, ...jumps }: Jumps & { reel: Reel }) {
   return (
     <>
       <JumpList items={items} {...jumps} />
-      {failure && <FailureNotice title="Reading stopped" failure={failure} />}
       {readUntil !== undefined && (
         <Inline>
-          <Button variant="secondary" isPending={pending} onPress={readOn}>
+          <ActionButton
+            variant="secondary"
+            failed="Reading stopped"
+            attempt={attempt}
+            onAction={readOn}
+          >
             Read on from {formatDuration(readUntil)}
-          </Button>
+          </ActionButton>
         </Inline>
       )}
       <Aside>

@@ -33,11 +33,12 @@ const long = (count, step = 1) => ({
 function open(reel = short) {
   const seen = { text: '' };
   const screen = {
-    write: async text => {
+    clear: () => (seen.text = ''),
+    draw: async frames => {
       await new Promise(done => setTimeout(done, 1));
-      seen.text = text.includes('\x1bc') ? '' : seen.text + text;
+      for (const frame of frames)
+        seen.text += frame.output ?? `<${frame.size.cols}>`;
     },
-    resize: ({ cols }) => (seen.text += `<${cols}>`),
   };
   return {
     seen,

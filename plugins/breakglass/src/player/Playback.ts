@@ -1,8 +1,5 @@
-import {
-  messageOf,
-  type TerminalSize,
-} from '@tower/plugin-breakglass-common/internal';
-import type { Part } from './parseSegment';
+import { messageOf } from '@tower/plugin-breakglass-common/internal';
+import type { Frame, Part } from './parseSegment';
 
 /** A recording that is read one segment at a time. */
 export interface Reel {
@@ -13,9 +10,9 @@ export interface Reel {
 }
 
 export interface PlaybackScreen {
-  /** Resolves once the text is processed. */
-  write(text: string): Promise<void>;
-  resize(size: TerminalSize): void;
+  clear(): void;
+  /** Resolves once the frames are processed. */
+  draw(frames: Frame[]): Promise<void>;
 }
 
 export interface PlaybackState {
@@ -43,8 +40,6 @@ const tickMs = 30;
 const longestPauseSeconds = 1.5;
 /** How many segments before its target a seek replays. This bounds its cost in any recording. */
 const lookBack = 2;
-/** Cancels a half-written escape sequence, resets the terminal, and shows the cursor. */
-const fullReset = '\x18\x1bc\x1b[?25h';
 
 /** How far the screen has been drawn. */
 interface Head {
@@ -61,6 +56,7 @@ export class Playback {
   private state = initialPlayback;
   private head?: Head;
   private drawing = false;
+  private drawn = Promise.resolve();
   private timer?: ReturnType<typeof setInterval>;
   private disposed = false;
 
@@ -89,8 +85,10 @@ export class Playback {
     this.report({ playing: false });
   }
 
-  seek(seconds: number): void {
+  /** Resolves when the screen has caught up, with this seek or a later one. */
+  seek(seconds: number): Promise<void> {
     this.moveTo(seconds, { seeking: true, problem: undefined });
+    return this.drawn;
   }
 
   configure(options: Partial<Pick<PlaybackState, 'speed' | 'skipIdle'>>): void {
@@ -120,7 +118,7 @@ export class Playback {
   private moveTo(seconds: number, change: Partial<PlaybackState> = {}): void {
     const position = Math.min(Math.max(seconds, 0), this.reel.duration);
     this.report({ position, ...change });
-    if (!this.drawing) this.draw();
+    if (!this.drawing) this.drawn = this.draw();
   }
 
   private report(change: Partial<PlaybackState>): void {
@@ -168,7 +166,8 @@ export class Playback {
   private async rebuild(from: number, to: number): Promise<void> {
     this.head = undefined;
     for (let index = from; index <= to; index++) this.fetchAhead(index);
-    await this.screen.write(fullReset);
+    // At once, so that a segment which cannot be read leaves no other time's screen.
+    this.screen.clear();
     this.report({ rebuiltFrom: from > 0 ? this.reel.starts[from] : undefined });
     await this.enter(from);
   }
@@ -176,10 +175,11 @@ export class Playback {
   private async enter(index: number): Promise<void> {
     const part = await this.reel.part(index);
     if (this.disposed) return;
-    if (!this.head) this.screen.resize(part.size);
+    const isFirst = !this.head;
     const time = index > 0 ? this.reel.starts[index] : 0;
     this.head = { index, part, drawn: 0, time };
     if (this.state.playing) this.fetchAhead(index + 1);
+    if (isFirst) await this.screen.draw([{ time, size: part.size }]);
   }
 
   private fetchAhead(index: number): void {
@@ -187,16 +187,11 @@ export class Playback {
     if (index < this.reel.starts.length) this.reel.part(index).catch(() => {});
   }
 
-  /** Shows one resize, or the output up to the next. */
-  private async show(head: Head): Promise<void> {
-    let text = '';
-    for (const frame of head.part.frames.slice(head.drawn)) {
-      if (frame.time > this.dueTime() || ('size' in frame && text)) break;
-      head.drawn += 1;
-      head.time = frame.time;
-      if ('size' in frame) this.screen.resize(frame.size);
-      else text += frame.output;
-    }
-    if (text) await this.screen.write(text);
+  private show(head: Head): Promise<void> {
+    const { frames } = head.part;
+    const from = head.drawn;
+    while (frames[head.drawn]?.time <= this.dueTime())
+      head.time = frames[head.drawn++].time;
+    return this.screen.draw(frames.slice(from, head.drawn));
   }
 }

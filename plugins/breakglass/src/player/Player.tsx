@@ -6,8 +6,8 @@ import { formatDuration } from '../display/time';
 import { LinkDialog } from '../terminal/LinkDialog';
 import { Controls } from './Controls';
 import { Moments } from './Moments';
-import { mountPlayer } from './mountPlayer';
-import { initialPlayback, type Playback, type Reel } from './Playback';
+import { mountPlayer, type MountedPlayer } from './mountPlayer';
+import { initialPlayback, type Reel } from './Playback';
 import styles from './player.module.css';
 
 interface PlayerProps {
@@ -15,12 +15,21 @@ interface PlayerProps {
   reel: Reel;
   /** Waits at this second, in place of playing from the start. */
   startAt?: number;
+  /** The text of a line to show at that second. */
+  line?: string;
   onFinished(): void;
 }
 
-export function Player({ sessionId, reel, startAt, onFinished }: PlayerProps) {
+export function Player({
+  sessionId,
+  reel,
+  startAt,
+  line,
+  onFinished,
+}: PlayerProps) {
   const element = useRef<HTMLDivElement>(null);
-  const [playback, setPlayback] = useState<Playback>();
+  const [player, setPlayer] = useState<MountedPlayer>();
+  const playback = player?.playback;
   const [state, setState] = useState(initialPlayback);
   const [link, setLink] = useState<URL>();
   // The list goes below a player that needs the room. It only grows, so the page does not jump back and forth.
@@ -33,13 +42,13 @@ export function Player({ sessionId, reel, startAt, onFinished }: PlayerProps) {
       onLink: setLink,
       onWidth: needed => setWidth(last => Math.max(last, needed)),
     });
-    setPlayback(mounted.playback);
+    setPlayer(mounted);
     // A review counts from this fetch, wherever the playing starts. A failure shows when its turn comes.
     reel.part(0).catch(() => {});
     if (startAt === undefined) mounted.playback.play();
-    else mounted.playback.seek(startAt);
+    else mounted.jump(startAt, line);
     return mounted.dispose;
-  }, [reel, startAt]);
+  }, [reel, startAt, line]);
 
   const finished = position >= reel.duration && !seeking && !problem;
   useEffect(() => {
@@ -47,11 +56,8 @@ export function Player({ sessionId, reel, startAt, onFinished }: PlayerProps) {
   }, [finished, onFinished]);
 
   const jump = useCallback(
-    (seconds: number) => {
-      playback?.seek(seconds);
-      element.current?.scrollIntoView({ block: 'nearest' });
-    },
-    [playback],
+    (seconds: number) => player?.jump(seconds),
+    [player],
   );
 
   return (

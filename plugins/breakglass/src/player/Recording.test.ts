@@ -25,11 +25,18 @@ const file = {
   })),
 };
 
+const { signal } = new AbortController();
+
+afterEach(() => jest.useRealTimers());
+
 /** A portal that serves `text` for the sealed file. */
 function open(text, { tellsLength = true } = {}) {
   const served = Buffer.from(text);
   const source = {
-    recording: async () => [served.subarray(0, 50), served.subarray(50)],
+    recording: jest.fn(async () => [
+      served.subarray(0, 50),
+      served.subarray(50),
+    ]),
     recordingRange: jest.fn(async (_id, offset, bytes) => {
       if (offset >= served.length) throw new BreakglassError('bad-range', '');
       return {
@@ -51,7 +58,7 @@ it('claims only the segments that it has hashed, until it has read the whole fil
     status: 'partial',
     text: expect.stringContaining('segments 1–3, 8 of 20'),
   });
-  await recording.checkWhole();
+  await recording.checkWhole(signal);
   expect(verdict().status).toBe('passed');
 });
 
@@ -69,7 +76,7 @@ it('withholds a changed segment, and stays failed when others match', async () =
 
 it('finds a change that was never played when it checks the whole file', async () => {
   const { recording, verdict } = open(sealed.replace('line 5', 'lime 5'));
-  await expect(recording.checkWhole()).rejects.toThrow('does not match');
+  await expect(recording.checkWhole(signal)).rejects.toThrow('does not match');
   expect(verdict().text).toContain('The whole file does not match');
 });
 
@@ -96,4 +103,44 @@ it('keeps only the segments that were used last', async () => {
   const { source, recording } = open(sealed);
   for (const index of [...lines.keys(), 19, 0]) await recording.part(index);
   expect(source.recordingRange).toHaveBeenCalledTimes(lines.length + 1);
+});
+
+it('checks the whole file by ranges, and asks with no range only to save it', async () => {
+  const { source, recording } = open(sealed);
+  await recording.checkWhole(signal);
+  expect(source.recording).not.toHaveBeenCalled();
+  const saved = [];
+  await recording.download(signal, chunk => saved.push(chunk));
+  expect(`${Buffer.concat(saved)}`).toBe(sealed);
+  expect(source.recording).toHaveBeenCalledTimes(1);
+});
+
+it('finds what was added after the end when it checks the whole file', async () => {
+  const { recording } = open(`${sealed}\n`, { tellsLength: false });
+  await expect(recording.checkWhole(signal)).rejects.toThrow('does not match');
+});
+
+it('waits out a refusal for too many calls, and reports one that lasts', async () => {
+  jest.useFakeTimers();
+  const { source, recording } = open(sealed);
+  const refusal = new BreakglassError('rate-limited', 'At most 600 calls.');
+  source.recordingRange.mockRejectedValueOnce(refusal);
+  const outcomeOf = async index => {
+    const part = recording.part(index).catch(error => error);
+    await jest.runAllTimersAsync();
+    return part;
+  };
+  expect(await outcomeOf(1)).toMatchObject({ frames: [{ output: 'line 1' }] });
+  source.recordingRange.mockRejectedValue(refusal);
+  expect(await outcomeOf(2)).toBe(refusal);
+});
+
+it("leaves half of a person's calls in a minute to their other pages", async () => {
+  jest.useFakeTimers();
+  const { source, recording } = open(sealed);
+  for (let count = 0; count < 400; count++) recording.part(count % 20);
+  await jest.advanceTimersByTimeAsync(59_000);
+  expect(source.recordingRange).toHaveBeenCalledTimes(300);
+  await jest.advanceTimersByTimeAsync(1000);
+  expect(source.recordingRange).toHaveBeenCalledTimes(400);
 });

@@ -7,6 +7,7 @@ import {
   type Manifest,
 } from '@tower/plugin-breakglass-common/internal';
 import type { BreakglassApi, FileRange } from '../api/BreakglassApi';
+import { Pace } from './Pace';
 import { parseSegment, type Part } from './parseSegment';
 import type { Reel } from './Playback';
 
@@ -26,6 +27,7 @@ type Source = Pick<BreakglassApi, 'recording' | 'recordingRange'>;
 
 /** Enough for a seek and the segment after it, with some to spare. */
 const keptParts = 8;
+const checkedAtOnce = 8 * 1024 * 1024;
 
 /** A recording in the portal. It gives out nothing that has not matched the manifest. */
 export class Recording implements Reel {
@@ -33,6 +35,7 @@ export class Recording implements Reel {
   readonly duration: number;
   readonly file: Manifest['recording'];
   private state: Hashing = { matched: [], whole: false };
+  private readonly pace = new Pace();
   private readonly listeners = new Set<() => void>();
   /** The least recently used comes first. */
   private readonly parts = new Map<number, Promise<Part>>();
@@ -66,20 +69,43 @@ export class Recording implements Reel {
     return part;
   }
 
-  /** Hashes the whole file as it streams past, and rejects unless it matches. */
-  async checkWhole(
+  /** Rejects unless the whole file matches. It is read in ranges, which the portal does not count as a download. */
+  checkWhole(signal: AbortSignal): Promise<void> {
+    return this.hashWhole(async () => this.ranges(signal));
+  }
+
+  /** Gives `keep` the file as it streams past, and rejects unless all of it matches. */
+  download(
     signal: AbortSignal,
+    keep: (chunk: Uint8Array) => void,
+  ): Promise<void> {
+    const { sessionId } = this.manifest;
+    return this.hashWhole(
+      () => this.pace.call(() => this.source.recording(sessionId, signal)),
+      keep,
+    );
+  }
+
+  private async *ranges(signal: AbortSignal): AsyncIterable<Uint8Array> {
+    const { bytes } = this.file;
+    for (let offset = 0; offset < bytes; offset += checkedAtOnce) {
+      signal.throwIfAborted();
+      // The last asks for a byte too many, which only a longer file has.
+      const isLast = offset + checkedAtOnce >= bytes;
+      const length = isLast ? bytes - offset + 1 : checkedAtOnce;
+      yield (await this.fetch({ offset, bytes: length }, 'A part')).content;
+    }
+  }
+
+  private async hashWhole(
+    open: () => Promise<AsyncIterable<Uint8Array>>,
     keep?: (chunk: Uint8Array) => void,
   ): Promise<void> {
     const hash = sha256.create();
     let bytes = 0;
     try {
       this.update({ bytesRead: 0 });
-      const { sessionId } = this.manifest;
-      for await (const chunk of await this.source.recording(
-        sessionId,
-        signal,
-      )) {
+      for await (const chunk of await open()) {
         hash.update(chunk);
         keep?.(chunk);
         bytes += chunk.length;
@@ -95,7 +121,7 @@ export class Recording implements Reel {
     const { segments, bytes } = this.file;
     const segment = segments[index];
     const name = `Segment ${index + 1} of ${segments.length}`;
-    const { content, fileBytes = bytes } = await this.fetch(index, name);
+    const { content, fileBytes = bytes } = await this.fetch(segment, name);
     if (fileBytes !== bytes)
       throw this.mismatch(
         `The file has ${fileBytes} bytes, and the manifest says ${bytes}.`,
@@ -114,11 +140,15 @@ export class Recording implements Reel {
     return parseSegment(content, segment);
   }
 
-  private async fetch(index: number, name: string): Promise<FileRange> {
-    const { offset, bytes } = this.file.segments[index];
+  private async fetch(
+    { offset, bytes }: { offset: number; bytes: number },
+    name: string,
+  ): Promise<FileRange> {
     const { sessionId } = this.manifest;
     try {
-      return await this.source.recordingRange(sessionId, offset, bytes);
+      return await this.pace.call(() =>
+        this.source.recordingRange(sessionId, offset, bytes),
+      );
     } catch (error) {
       throw failureOf(error).code === 'bad-range'
         ? this.mismatch(`${name} is missing: the file ends before it.`)

@@ -13,7 +13,6 @@ import { LoadStatus, Notice } from '../display/Notice';
 import { EvidencePanel } from '../evidence/EvidencePanel';
 import { RecordingNotice, whyClosed } from '../evidence/RecordingNotice';
 import { ReviewPanel } from '../glass/ReviewPanel';
-import { ActionFailure } from '../sessions/ActionFailure';
 import type { WatchedSession } from '../sessions/useSession';
 import { useSessionAction } from '../sessions/useSessionAction';
 import { useSessionLinks } from '../sessions/useSessionLinks';
@@ -81,7 +80,6 @@ function OpenRecording({ watched }: { watched: WatchedSession }) {
         </Notice>
       )}
       {status}
-      <ActionFailure session={session} actions={actions} />
       <ReviewPanel
         session={session}
         actions={actions}

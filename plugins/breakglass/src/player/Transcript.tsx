@@ -1,11 +1,9 @@
 import { useApi } from '@backstage/core-plugin-api';
-import { Button } from '@backstage/ui';
 import { useState } from 'react';
 import { breakglassApiRef, type BreakglassApi } from '../api/BreakglassApi';
-import { useAttempt } from '../api/useAttempt';
+import { ActionButton } from '../display/ActionButton';
 import { Downloads } from '../display/Downloads';
 import { Aside, Mono, Panel } from '../display/layout';
-import { FailureNotice } from '../display/Notice';
 import { Pill } from '../display/Pill';
 import styles from './player.module.css';
 
@@ -14,7 +12,6 @@ const shownCharacters = 200_000;
 /** The server makes it from the whole file on each request, so it waits to be asked for. */
 export function Transcript({ sessionId }: { sessionId: string }) {
   const api = useApi(breakglassApiRef);
-  const { pending, failure, run } = useAttempt();
   const [text, setText] = useState<string>();
 
   async function whole(): Promise<Blob> {
@@ -38,12 +35,6 @@ export function Transcript({ sessionId }: { sessionId: string }) {
           'This is only its beginning. The download has all of it. '}
         The server makes this text from the recording. No signature covers it.
       </Aside>
-      {failure && (
-        <FailureNotice
-          title="The transcript could not be loaded"
-          failure={failure}
-        />
-      )}
       <Downloads
         files={[
           {
@@ -54,13 +45,13 @@ export function Transcript({ sessionId }: { sessionId: string }) {
         ]}
       >
         {text === undefined && (
-          <Button
+          <ActionButton
             variant="secondary"
-            isPending={pending}
-            onPress={() => run(() => beginningOf(api, sessionId).then(setText))}
+            failed="The transcript could not be loaded"
+            onAction={() => beginningOf(api, sessionId).then(setText)}
           >
             Show it here
-          </Button>
+          </ActionButton>
         )}
       </Downloads>
     </Panel>

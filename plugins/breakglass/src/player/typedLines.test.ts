@@ -11,3 +11,11 @@ it('joins keys into lines, and names each key that prints nothing', () => {
     { time: 4, typed: [{ text: '日本' }, { key: 'U+202E' }, { key: 'Esc' }] },
   ]);
 });
+
+it('breaks a paste that has no end into lines that a page can hold', () => {
+  const keys = '\x01'.repeat(1000) + '\u0301'.repeat(10_000);
+  const lines = typedLines([{ time: 0, keys }]);
+  expect(
+    lines.map(({ typed }) => typed[0].text?.length ?? typed.length),
+  ).toEqual([...Array(5).fill(200), ...Array(5).fill(2000)]);
+});

@@ -28,12 +28,16 @@ const names: Record<string, string> = {
 
 /** An escape sequence, a character that is invisible or reorders its neighbours, or a run of plain text. */
 // eslint-disable-next-line no-control-regex
-const token = /(\x1b\[[0-?]*[ -/]*[@-~]|\x1bO[A-Z]|\p{C})|\P{C}+/gu;
+const token =
+  /(\x1b\[[0-?]{0,32}[ -/]{0,2}[@-~]|\x1bO[A-Z]|\p{C})|\P{C}{1,500}/gu;
+/** The list shows a number of lines at a time, so a line must be bounded too. A named key counts as ten. */
+const longestLine = 2000;
 
-/** Groups keystrokes into lines, each ended by Enter or Ctrl+C. */
+/** Groups keystrokes into lines, each ended by Enter, by Ctrl+C or by its length. */
 export function typedLines(keystrokes: Keystroke[]): TypedLine[] {
   const lines: TypedLine[] = [];
   let open: Typed[] | undefined;
+  let length = 0;
   for (const { time, keys } of keystrokes) {
     for (const [text, special] of keys.matchAll(token)) {
       if (!open) lines.push({ time, typed: (open = []) });
@@ -41,7 +45,11 @@ export function typedLines(keystrokes: Keystroke[]): TypedLine[] {
       if (special) open.push({ key: nameOf(special) });
       else if (last && 'text' in last) last.text += text;
       else open.push({ text });
-      if (['\r', '\n', '\x03'].includes(text)) open = undefined;
+      length += special ? 10 : text.length;
+      if (['\r', '\n', '\x03'].includes(text) || length >= longestLine) {
+        open = undefined;
+        length = 0;
+      }
     }
   }
   return lines;

@@ -12,28 +12,26 @@ const segmentsAtOnce = 32;
 /** The keys in a recording, read from its start, a stretch at a time. */
 export function useKeystrokes(reel: Reel) {
   const isMounted = useMountedState();
-  const { pending, failure, run } = useAttempt();
+  const attempt = useAttempt();
   const [read, setRead] = useState({ next: 0, keys: [] as Keystroke[] });
 
-  const readOn = () =>
-    run(async () => {
-      let { next, keys } = read;
-      const until = Math.min(next + segmentsAtOnce, reel.starts.length);
-      try {
-        for (; next < until && isMounted(); next++)
-          keys = keys.concat((await reel.part(next)).keystrokes);
-      } finally {
-        setRead({ next, keys });
-      }
-    });
-  useMount(readOn);
+  const readOn = async () => {
+    let { next, keys } = read;
+    const until = Math.min(next + segmentsAtOnce, reel.starts.length);
+    try {
+      for (; next < until && isMounted(); next++)
+        keys = keys.concat((await reel.part(next)).keystrokes);
+    } finally {
+      setRead({ next, keys });
+    }
+  };
+  useMount(() => void attempt.run(readOn));
 
   return {
     lines: useMemo(() => typedLines(read.keys), [read.keys]),
     /** Undefined once the whole recording has been read. */
     readUntil: reel.starts.at(read.next),
-    pending,
-    failure,
+    attempt,
     readOn,
   };
 }

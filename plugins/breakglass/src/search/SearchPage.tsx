@@ -15,6 +15,8 @@ const askedSchema = z.object({
   q: z.string(),
   component: z.string(),
   commandsOnly: z.boolean(),
+  /** The cursors that led to the page of results. */
+  trail: z.array(z.string()).default([]),
 });
 const blank = { q: '', component: '', commandsOnly: false };
 
@@ -27,7 +29,7 @@ export function SearchPage() {
 
   function submit(event: FormEvent) {
     event.preventDefault();
-    navigate('.', { state: draft, replace: true });
+    navigate('.', { state: { ...draft, trail: [] }, replace: true });
   }
 
   return (
@@ -71,7 +73,15 @@ export function SearchPage() {
           </Button>
         </div>
       </form>
-      {asked && <SearchResults key={key} {...asked} />}
+      {asked && (
+        <SearchResults
+          key={key}
+          {...asked}
+          onTurn={trail =>
+            navigate('.', { state: { ...asked, trail }, replace: true })
+          }
+        />
+      )}
       <Aside>
         It finds lines that hold every word, from the word's start, in
         recordings that you may play. Of a sensitive session only the commands

@@ -1,7 +1,7 @@
 import { useApi } from '@backstage/core-plugin-api';
 import { Text } from '@backstage/ui';
 import type { SearchHit } from '@tower/plugin-breakglass-common/internal';
-import { useCallback, useState } from 'react';
+import { useCallback } from 'react';
 import { Link } from 'react-router-dom';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { firstFilled } from '../api/pages';
@@ -19,19 +19,23 @@ export function SearchResults({
   q,
   component,
   commandsOnly,
+  trail,
+  onTurn,
 }: {
   q: string;
   component: string;
   commandsOnly: boolean;
+  trail: string[];
+  onTurn(trail: string[]): void;
 }) {
   const api = useApi(breakglassApiRef);
-  const [trail, setTrail] = useState<string[]>([]);
+  const from = trail.at(-1);
   const load = useCallback(() => {
     const entityRef = component || undefined;
-    return firstFilled(trail.at(-1), cursor =>
+    return firstFilled(from, cursor =>
       api.search({ q, entityRef, commandsOnly, cursor, limit: 25 }),
     );
-  }, [api, q, component, commandsOnly, trail]);
+  }, [api, q, component, commandsOnly, from]);
   const polled = usePolled(load, once);
   const page = polled.value;
 
@@ -52,7 +56,7 @@ export function SearchResults({
           ))}
         </ol>
       )}
-      <Pager trail={trail} older={page?.nextCursor} onChange={setTrail} />
+      <Pager trail={trail} older={page?.nextCursor} onChange={onTurn} />
     </>
   );
 }
@@ -64,6 +68,7 @@ function Hit({ hit, q }: { hit: SearchHit; q: string }) {
       <Link
         className={styles.hit}
         to={links.recording(hit.sessionId, hit.seconds)}
+        state={{ line: hit.text.replace(/^…|…$/g, '') }}
       >
         <div>
           <Mono>{marked(hit.text, q)}</Mono>
@@ -71,6 +76,7 @@ function Hit({ hit, q }: { hit: SearchHit; q: string }) {
             {shortName(hit.requester)} on {shortName(hit.entityRef)} (
             {hit.namespace}), {formatMoment(hit.at)}, at{' '}
             {formatDuration(hit.seconds)}
+            {hit.repeats && `, printed ${hit.repeats.toLocaleString()} times`}
           </Aside>
         </div>
         <Pill tone={hit.kind === 'command' ? 'info' : 'neutral'}>

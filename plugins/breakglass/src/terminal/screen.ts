@@ -1,5 +1,8 @@
 import type { TerminalSize } from '@tower/plugin-breakglass-common/internal';
-import { Unicode11Addon } from '@xterm/addon-unicode11';
+import {
+  ScreenGuard,
+  showableSize,
+} from '@tower/plugin-breakglass-common/terminal';
 import { Terminal, type ITerminalOptions } from '@xterm/xterm';
 import '@xterm/xterm/css/xterm.css';
 
@@ -22,6 +25,8 @@ const theme = {
   brightBlue: '#96d0ff',
 };
 
+export type Screen = Terminal & { guard: ScreenGuard };
+
 /**
  * An xterm for bytes that nobody vouches for, in the terminal and the player alike. xterm lets them
  * reach the clipboard (OSC 52), the title or the window only through an addon, a listener or
@@ -31,31 +36,33 @@ export function openScreen(
   element: HTMLElement,
   onLink: (url: URL) => void,
   options: ITerminalOptions,
-): Terminal {
+): Screen {
   const screen = new Terminal({
-    // For Unicode 11 widths and the search's highlights.
+    // For the guard and the search's highlights.
     allowProposedApi: true,
     fontFamily:
       "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', 'Liberation Mono', monospace",
     fontSize,
     theme,
+    // WCAG's AA. Text is lightened or darkened against whatever background a program gives it.
+    minimumContrastRatio: 4.5,
     disableStdin: true,
     macOptionClickForcesSelection: true,
     linkHandler: { activate: (_event, address) => onLink(new URL(address)) },
     ...options,
   });
-  screen.loadAddon(new Unicode11Addon());
-  screen.unicode.activeVersion = '11';
+  const guard = new ScreenGuard();
+  screen.loadAddon(guard);
   screen.open(element);
-  return screen;
+  return Object.assign(screen, { guard });
 }
 
 /** About the size that a terminal this wide will have, for the shell to start with before one exists. */
 export function estimateSize(width: number): TerminalSize {
   const cells = (room: number, cell: number) =>
     Math.min(Math.max(Math.floor(room / cell), 10), 500);
-  return {
+  return showableSize({
     cols: cells(width - 32, fontSize * 0.6),
     rows: cells(window.innerHeight - 250, fontSize * 1.17),
-  };
+  });
 }
