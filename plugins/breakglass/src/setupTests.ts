@@ -1,8 +1,7 @@
 import '@testing-library/jest-dom';
 
 // jsdom lays nothing out. Some tests run without it.
-if (typeof Element !== 'undefined')
-  Element.prototype.scrollIntoView = () => {};
+if (typeof Element !== 'undefined') Element.prototype.scrollIntoView = () => {};
 
 // Backstage's components use Material UI 4, which earns this warning, with a page of stack, in most tests.
 /* eslint-disable no-console */

@@ -12,12 +12,9 @@ const trail = async query =>
 
 it('one person gets 600 calls a minute, and their repeated refusal is one event', async () => {
   const counts = {};
+  const call = () => portal.call(as('outsider'), 'GET /report');
   for (let round = 0; round < 14; round++) {
-    const answers = await Promise.all(
-      Array.from({ length: 50 }, () =>
-        portal.call(as('outsider'), 'GET /report'),
-      ),
-    );
+    const answers = await Promise.all(Array.from({ length: 50 }, call));
     for (const { status } of answers)
       counts[status] = (counts[status] ?? 0) + 1;
   }

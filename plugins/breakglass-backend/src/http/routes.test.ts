@@ -283,14 +283,12 @@ it('a search takes its words only in a body', async () => {
 
 it('a locked admin is refused on every route, and sees only their own sessions, with nothing to do', async () => {
   const lock = { id: 'lock', kind: 'user', target: 'user:default/admin' };
-  await lab
-    .db('locks')
-    .insert({
-      ...lock,
-      reason: 'Stolen',
-      locked_by: 'user:default/other',
-      locked_at: 1,
-    });
+  await lab.db('locks').insert({
+    ...lock,
+    reason: 'Stolen',
+    locked_by: 'user:default/other',
+    locked_at: 1,
+  });
   const answer = async (route, body) =>
     (await call(as('admin'), route, body)).json();
 

@@ -125,8 +125,8 @@ describe.each([
         name,
         route.replace(' ', ` /sessions/${id}`),
       );
+      expect([200, 403, 503]).toContain(status);
       if (status === 200) taken.push(name);
-      else expect([403, 503]).toContain(status);
     }
     expect(taken.join(' ')).toBe(who);
   });

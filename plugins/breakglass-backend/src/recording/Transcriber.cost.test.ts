@@ -1,3 +1,4 @@
+/* eslint jest/expect-expect: ['error', { assertFunctionNames: ['expect*'] }] */
 import { Terminal } from '@xterm/headless';
 import fc from 'fast-check';
 import { Transcriber } from './Transcriber';

@@ -5,6 +5,8 @@ import { sha256Hex } from '@tower/plugin-breakglass-common/internal';
 const word =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}\p{M}])+/gu;
 const longestTerm = 32;
+/** A line and how often it came. No screen holds a carriage return. */
+const repeated = /^([^\r]*)\r(\d+)$/;
 
 /** A final sigma's lower case depends on what follows it. */
 const fold = (text: string) => text.toLowerCase().replaceAll('ς', 'σ');
@@ -68,9 +70,6 @@ export interface Match {
   text: string;
   repeats?: number;
 }
-
-/** A line and how often it came. No screen holds a carriage return. */
-const repeated = /^([^\r]*)\r(\d+)$/;
 
 export const passageLength = 4000;
 /** The longest query, so that one that straddles a cut is whole on one side of it. */

@@ -100,6 +100,10 @@ async function connect(
   let diagnosedAt = began;
   let hopefulAt = began;
   let hasRun = false;
+  const onFailure = ({ message }: { message: string }) => {
+    hopefulAt = clock();
+    return report(message);
+  };
   for (;;) {
     let refusal: unknown;
     try {
@@ -115,10 +119,7 @@ async function connect(
         // A live pod takes this session's container only once, so that start goes on for as long as `report` allows.
         ms: session.mode === 'live' ? Infinity : patienceMs.outage,
         signal,
-        onFailure: ({ message }) => {
-          hopefulAt = clock();
-          return report(message);
-        },
+        onFailure,
       });
       const { outlook, detail = messageOf(refusal) } = diagnosis;
       diagnosedAt = clock();

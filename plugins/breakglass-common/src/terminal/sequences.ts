@@ -17,6 +17,10 @@ const alternateScreens = [47, 1047, 1049];
 export const isAlternateScreen = (mode: unknown) =>
   alternateScreens.includes(mode as number);
 
+const listOf = ({ params, length }: Parameters) => [
+  ...params.subarray(0, length),
+];
+
 /**
  * Cuts each count to the most that can change the screen. A sequence that works on more than one
  * row is also paid for from the budget, and is dropped while that is spent.
@@ -79,10 +83,6 @@ export function boundSequences(terminal: Xterm, budget: Budget): void {
     isRefused(repeatCost * area()),
   );
 }
-
-const listOf = ({ params, length }: Parameters) => [
-  ...params.subarray(0, length),
-];
 
 function clamp({ params }: Parameters, most: number): number {
   params[0] = Math.max(Math.min(params[0], most), 1);

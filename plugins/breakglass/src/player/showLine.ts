@@ -13,9 +13,8 @@ export function showLine(screen: Terminal, text: string): boolean {
     if (line.isWrapped && row > 0) continue;
     const at = rows.reverse().join('').indexOf(wanted);
     if (at >= 0) {
-      const [first, last] = [at, at + wanted.length - 1].map(
-        offset => row + rowAt(rows, offset),
-      );
+      const first = row + rowAt(rows, at);
+      const last = row + rowAt(rows, at + wanted.length - 1);
       if (first < active.viewportY || last >= active.viewportY + screen.rows)
         screen.scrollToLine(Math.max(first - Math.floor(screen.rows / 2), 0));
       screen.selectLines(first, last);

@@ -27,8 +27,8 @@ const names: Record<string, string> = {
 };
 
 /** An escape sequence, a character that is invisible or reorders its neighbours, or a run of plain text. */
-// eslint-disable-next-line no-control-regex
 const token =
+  // eslint-disable-next-line no-control-regex
   /(\x1b\[[0-?]{0,32}[ -/]{0,2}[@-~]|\x1bO[A-Z]|\p{C})|\P{C}{1,500}/gu;
 /** The list shows a number of lines at a time, so a line must be bounded too. A named key counts as ten. */
 const longestLine = 2000;
