@@ -1,10 +1,10 @@
 import type { Knex } from 'knex';
 import type { AuditLog } from '../audit/AuditLog';
 import type { Cluster } from '../cluster/Cluster';
-import { ClusterError } from '../cluster/ClusterError';
 import type { Outgoing } from '../cluster/outgoing';
 import { surveyInstallation, type Survey } from '../cluster/survey';
 import type { Ports } from '../sessions/ports';
+import { ClusterRounds } from './ClusterRounds';
 
 export interface DriftWatchDeps extends Pick<
   Ports,
@@ -16,25 +16,16 @@ export interface DriftWatchDeps extends Pick<
 
 /** Tells of each change to the roles and policies that hold the portal in, once, however many backends see it. */
 export class DriftWatch {
-  private dueAt: number;
+  private readonly rounds: ClusterRounds;
   private readonly logged = new Map<string, string>();
 
   constructor(private readonly deps: DriftWatchDeps) {
-    this.dueAt = deps.clock() + deps.settings.clocks.drift;
+    const firstAt = deps.clock() + deps.settings.clocks.drift;
+    this.rounds = new ClusterRounds(deps, 'Drift', firstAt);
   }
 
-  async lookIfDue(): Promise<void> {
-    const { clock, settings, clusters, logger } = this.deps;
-    if (clock() < this.dueAt) return;
-    this.dueAt = clock() + settings.clocks.drift;
-    await Promise.all(
-      clusters.all.map(cluster =>
-        this.lookAt(cluster).catch(error => {
-          if (!(error instanceof ClusterError)) throw error;
-          logger.warn(`Drift was not looked for. ${error.message}`);
-        }),
-      ),
-    );
+  lookIfDue(): Promise<void> {
+    return this.rounds.ifDue(cluster => this.lookAt(cluster));
   }
 
   private async lookAt(cluster: Cluster): Promise<void> {

@@ -1,29 +1,21 @@
 import type { Knex } from 'knex';
 import type { Cluster } from '../cluster/Cluster';
-import { ClusterError } from '../cluster/ClusterError';
 import { guardsOf, loweringsOf, type Guards } from '../targets/guards';
+import { ClusterRounds } from './ClusterRounds';
 import type { DriftWatchDeps } from './DriftWatch';
 
 const mostProblems = 50;
 
 /** A label decides how well a namespace is protected. This tells of each one that is lowered, once, however many backends see it. */
 export class NamespaceWatch {
-  private dueAt = 0;
+  private readonly rounds: ClusterRounds;
 
-  constructor(private readonly deps: DriftWatchDeps) {}
+  constructor(private readonly deps: DriftWatchDeps) {
+    this.rounds = new ClusterRounds(deps, 'Drift of the namespaces');
+  }
 
-  async lookIfDue(): Promise<void> {
-    const { clock, settings, clusters, logger } = this.deps;
-    if (clock() < this.dueAt) return;
-    this.dueAt = clock() + settings.clocks.drift;
-    await Promise.all(
-      clusters.all.map(cluster =>
-        this.lookAt(cluster).catch(error => {
-          if (!(error instanceof ClusterError)) throw error;
-          logger.warn(`Namespaces were not looked at. ${error.message}`);
-        }),
-      ),
-    );
+  lookIfDue(): Promise<void> {
+    return this.rounds.ifDue(cluster => this.lookAt(cluster));
   }
 
   private async lookAt(cluster: Cluster): Promise<void> {
