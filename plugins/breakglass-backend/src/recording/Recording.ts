@@ -48,8 +48,6 @@ export class Recording extends EventEmitter<{
     super();
     this.inputTaken = reached.i;
     this.appendBatch = journal.appendBehind(fence);
-    // Each resize in a burst waits for its commit.
-    this.setMaxListeners(0);
   }
 
   get durable(): Position {

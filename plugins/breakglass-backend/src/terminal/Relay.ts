@@ -70,8 +70,7 @@ export class Relay {
       clocks: this.settings.clocks,
       clock: this.clock,
       onInput: keys => this.shell.type(keys),
-      // A failed recording is reported by its own event.
-      onResize: size => this.shell.resize(size).catch(() => {}),
+      onResize: size => this.shell.resize(size),
       onRoom: limit => this.shell.allow(limit),
       onPing: () => this.tellStatus(),
       onGone: () => {

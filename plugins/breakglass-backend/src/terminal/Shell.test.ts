@@ -18,7 +18,7 @@ async function connectedShell(reached = {}) {
       inputOffset: 0,
       write: data => sent.push(`${data}`),
       interrupt: key => sent.push(key),
-      resize() {},
+      resize: size => sent.push(size),
       extend() {},
       ack() {},
       close() {},
@@ -34,6 +34,7 @@ async function connectedShell(reached = {}) {
     endsAt: 0,
   });
   await shell.connect();
+  sent.length = 0;
   async function loseChannel() {
     hellos.at(-1).onClose(new Error('The attach was cut'));
     await shell.connect();
@@ -43,9 +44,10 @@ async function connectedShell(reached = {}) {
 
 describe('a shell that loses its channel', () => {
   it('comes back at its present size', async () => {
-    const { shell, hellos, loseChannel } = await connectedShell();
+    const { shell, hellos, recording, loseChannel } = await connectedShell();
     const larger = { cols: 200, rows: 50 };
-    await shell.resize(larger);
+    shell.resize(larger);
+    await recording.settled();
     await loseChannel();
     expect(hellos.map(({ size }) => size)).toEqual([firstSize, larger]);
   });
@@ -70,6 +72,20 @@ it('a shell that another backend takes over keeps its last recorded size', async
     ],
   });
   expect(hellos[0].size).toEqual({ cols: 200, rows: 50 });
+});
+
+it('a resize reaches the shell once it is recorded, and before the keys that followed it', async () => {
+  const { shell, sent, recording, database } = await connectedShell();
+  const larger = { cols: 200, rows: 50 };
+  database.hang();
+  shell.resize(larger);
+  shell.type(Buffer.from('stty size\r'));
+  await settle();
+  expect(sent).toEqual([]);
+  database.recover();
+  await recording.settled();
+  await settle();
+  expect(sent).toEqual([larger, 'stty size\r']);
 });
 
 it('Ctrl-C is announced ahead of the input that waits, once it is recorded', async () => {

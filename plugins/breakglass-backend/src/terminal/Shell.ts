@@ -59,6 +59,7 @@ export class Shell extends EventEmitter<{
   private limit: number;
   private told = { durable: 0, limit: 0 };
   private lateAck: NodeJS.Timeout | undefined;
+  private announcedResize: Resize | undefined;
   /** The newest signal key, until it is durable and announced. */
   private interrupt: Interrupt | undefined;
 
@@ -68,7 +69,9 @@ export class Shell extends EventEmitter<{
     this.endsAt = options.endsAt;
     this.turn = options.epoch;
     this.limit = options.recording.durable.o + outputWindow;
+    // Listens before any feed does, so that keys do not overtake these.
     options.recording.on('durable', () => {
+      this.announceResize();
       this.announceInterrupt();
       this.acknowledgeSoon();
     });
@@ -121,11 +124,8 @@ export class Shell extends EventEmitter<{
     recording.append('i', keys);
   }
 
-  async resize(size: TerminalSize): Promise<void> {
-    const { recording } = this.options;
-    recording.append('r', resizeData(size));
-    await recording.settled();
-    this.link?.channel.resize(size);
+  resize(size: TerminalSize): void {
+    this.options.recording.append('r', resizeData(size));
   }
 
   /** The sizes at which the output from this offset on was printed. */
@@ -223,6 +223,13 @@ export class Shell extends EventEmitter<{
       recording.durable.resizes.filter(each => each.offset <= offset).at(-1) ??
       size;
     return { cols, rows };
+  }
+
+  private announceResize(): void {
+    const newest = this.options.recording.durable.resizes.at(-1);
+    if (newest === this.announcedResize) return;
+    this.announcedResize = newest;
+    this.link?.channel.resize(this.sizeAt(Infinity));
   }
 
   /** The key itself waits its turn, which never comes behind a paste that nothing reads. */
