@@ -85,7 +85,7 @@ test('a teammate is notified and approves, the requester is told, and the grant 
     'end',
     'seal',
     'finish',
-    'play',
+    'download',
   ]);
 });
 

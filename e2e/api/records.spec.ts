@@ -1,23 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { DatabaseSync } from 'node:sqlite';
-import { inLab } from 'lab';
 import { signInAccount } from '../support/app.ts';
 import { expect, test } from '../support/fixtures.ts';
 import { Client, ownerOf, requestFor } from './Client.ts';
 import { openShell } from './Terminal.ts';
-import { leftovers, processesNamed, recorded } from './traces.ts';
-
-function withDatabase(portal, use) {
-  const database = new DatabaseSync(
-    inLab('run', portal.name, 'breakglass.sqlite'),
-    { timeout: 10_000 },
-  );
-  try {
-    return use(database);
-  } finally {
-    database.close();
-  }
-}
+import { leftovers, processesNamed, recorded, withDatabase } from './traces.ts';
 
 test('each step is an audit event, and a journal that fails stops the session before a byte goes unrecorded', async ({
   newPortal,
@@ -70,7 +56,7 @@ test('each step is an audit event, and a journal that fails stops the session be
     ['end', null],
     ['seal', null],
     ['finish', null],
-    ['play', owner],
+    ['download', owner],
   ]);
   expect(readFileSync(portal.log, 'utf8')).toMatch(
     new RegExp(`session-finish.*${shell.id}`),

@@ -49,7 +49,7 @@ test("an owner cannot reach into another app's namespace", async ({ app }) => {
   ).toEqual({
     status: 403,
     code: 'not-a-target',
-    message: `Namespace ledger-prod does not belong to ${app.entityRef}.`,
+    message: `Namespace ledger-prod does not belong to ${app.name}.`,
   });
 });
 
@@ -89,7 +89,7 @@ test('malformed input gets an answer that names the field', async ({ app }) => {
     [400, 'state.0: ', 'GET', '/sessions?state=open'],
     [400, 'cursor: ', 'GET', '/sessions?cursor=x'],
     [404, 'an id is a UUID', 'GET', '/sessions/%00'],
-    [404, 'There is no session', 'GET', `/sessions/${randomUUID()}`],
+    [404, 'There is no such session', 'GET', `/sessions/${randomUUID()}`],
     [
       404,
       'no cluster named "mars"',
@@ -129,7 +129,7 @@ test('a person has one open session, a pod one live session, and only the reques
   ).toMatchObject({
     status: 409,
     code: 'busy',
-    message: expect.stringContaining(shell.id),
+    message: `You already have an open session in ${app.namespace}. End it first.`,
   });
   expect(
     await teammate.refusal(

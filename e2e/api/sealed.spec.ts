@@ -1,13 +1,13 @@
 import { spawn } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
+import { createDecipheriv, randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { inLab, webPodSpec } from 'lab';
+import { BUCKET, inLab, run, webPodSpec } from 'lab';
 import { expect, test } from '../support/fixtures.ts';
 import { kubectl } from '../support/kubectl.ts';
 import { isReady, listPods } from '../support/namespace.ts';
 import { openShell } from './Terminal.ts';
-import { processesNamed, recorded } from './traces.ts';
+import { processesNamed, recorded, withDatabase } from './traces.ts';
 
 /** The text as it is, in hex, and in base64 at each of the three alignments. */
 function disguises(text) {
@@ -105,7 +105,21 @@ test('a Secret that is printed reaches no log, and an operator who attaches can 
   expect(holding(logs, secret)).toEqual([]);
 });
 
-test("the session's key is only in the database, which forgets it and the journal at the end", async ({
+/** Decrypts the channel's key with the session's own, from the bucket. */
+async function channelKeyOf(id, stored) {
+  const file = test.info().outputPath('journal.key');
+  await run(['mc', 'cp', `lab/${BUCKET}/sessions/${id}/journal.key`, file]);
+  const bytes = Buffer.from(stored, 'base64');
+  const decipher = createDecipheriv(
+    'aes-256-gcm',
+    readFileSync(file),
+    bytes.subarray(0, 12),
+  );
+  const plain = decipher.update(bytes.subarray(12, -16));
+  return /BEGIN PRIVATE KEY-----\\n(.{64})/.exec(`${plain}`)[1];
+}
+
+test("the channel's key is only in the database, encrypted like the journal, and is forgotten at the end", async ({
   newPortal,
   newApp,
 }) => {
@@ -117,15 +131,14 @@ test("the session's key is only in the database, which forgets it and the journa
     filesUnder(inLab('run', app.portal.name)).filter(file =>
       /breakglass\.sqlite/.test(file),
     );
-  const [, key] =
-    /BEGIN PRIVATE KEY-----\\n(.{64})/.exec(
-      database()
-        .map(file => readFileSync(file, 'latin1'))
-        .join(''),
-    ) ?? [];
+  const { channel_key: stored } = withDatabase(app.portal, db =>
+    db.prepare('select channel_key from sessions where id = ?').get(shell.id),
+  );
+  const key = await channelKeyOf(shell.id, stored);
+  const encrypted = stored.slice(0, 64);
   expect(
-    [key, printed].map(text => holding(database(), text).length > 0),
-  ).toEqual([true, true]);
+    [encrypted, key, printed].map(text => holding(database(), text).length > 0),
+  ).toEqual([true, false, false]);
 
   const inCluster = await kubectl(
     ['get', 'pods,rolebindings,events,secrets,configmaps', '--output=json'],
@@ -140,7 +153,9 @@ test("the session's key is only in the database, which forgets it and the journa
   await shell.client.end(shell.id);
   await shell.client.settles(shell.id);
   await expect
-    .poll(() => [key, printed].flatMap(text => holding(database(), text)))
+    .poll(() =>
+      [encrypted, key, printed].flatMap(text => holding(database(), text)),
+    )
     .toEqual([]);
   expect(holding(filesUnder(inLab('logs')), key)).toEqual([]);
 });

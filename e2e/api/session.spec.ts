@@ -26,7 +26,7 @@ const rightsOfPortal = namespace =>
   Promise.all([
     portalMay(namespace, 'create', 'pods', '--subresource=attach'),
     portalMay(namespace, 'patch', 'pods', '--subresource=ephemeralcontainers'),
-    portalMay(namespace, 'delete', 'pods'),
+    portalMay(namespace, 'create', 'pods', '--subresource=eviction'),
   ]);
 
 test('the least session is a held copy that sees nothing of the app, and leaves nothing', async ({
@@ -101,6 +101,7 @@ test('a live session has rights only while it lasts, and its pod is replaced', a
     processAccess: true,
   });
   expect(await rightsOfPortal(app.namespace)).toEqual(['yes', 'yes', 'yes']);
+  expect(await portalMay(app.namespace, 'delete', 'pods')).toBe('no');
   expect(
     await shell.run('jq .database.port /mnt/app/etc/shop/config.json'),
   ).toBe('5423');

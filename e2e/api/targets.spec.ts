@@ -130,9 +130,7 @@ test('a pinned owner outranks the catalog', async ({ newApp }) => {
     await ownerOf(app).refusal('POST', '/sessions', requestFor(app)),
   ).toMatchObject({
     status: 403,
-    message: expect.stringContaining(
-      'pins its owner to group:default/another-team',
-    ),
+    message: expect.stringContaining('pins its owner to another-team'),
   });
   await kubectl([
     'annotate',

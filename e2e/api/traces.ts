@@ -1,5 +1,7 @@
-// What a session leaves behind: in the cluster, on the node, in its recording.
+// What a session leaves behind: in the cluster, on the node, in the database, in its recording.
 import { readdirSync, readFileSync } from 'node:fs';
+import { DatabaseSync } from 'node:sqlite';
+import { inLab } from 'lab';
 import type { TestApp } from '../support/app.ts';
 import { kubectl, kubectlJson } from '../support/kubectl.ts';
 
@@ -32,6 +34,21 @@ export function pidsNamed(word: string): number[] {
 }
 
 export const processesNamed = (word: string) => pidsNamed(word).length;
+
+export function withDatabase<T>(
+  portal: { name: string },
+  use: (database: DatabaseSync) => T,
+): T {
+  const database = new DatabaseSync(
+    inLab('run', portal.name, 'breakglass.sqlite'),
+    { timeout: 10_000 },
+  );
+  try {
+    return use(database);
+  } finally {
+    database.close();
+  }
+}
 
 export function eventsOf(cast: Buffer): [number, string, string][] {
   return cast

@@ -81,10 +81,10 @@ test('an admin whom nobody answers breaks the glass, everyone hears, and an owne
     await expect(owner.screen).toContainText('seen2');
     await owner.button('Sign off').click();
     await expect(owner.page.getByText('A verdict needs a note.')).toBeVisible();
-    await owner.page
-      .getByRole('textbox', { name: 'What did you see?' })
-      .fill('One echo, and nothing else.');
   });
+  await owner.page
+    .getByRole('textbox', { name: 'What did you see?' })
+    .fill('One echo, and nothing else.');
   await owner.button('Sign off').click();
   await expect(owner.panel('Review')).toContainText(
     `${app.owner.name} signed off`,

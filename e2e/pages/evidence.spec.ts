@@ -75,7 +75,7 @@ test('a search leads to the second in a long recording, which an admin quarantin
       'last3',
     );
     await expect(owner.panel('Evidence')).toContainText(
-      /Anchored .* after the session ended.*Kept until/,
+      /Anchored .* after the session ended.*Retained until.*by the bucket's lock/,
     );
     await expect(owner.button('Quarantine')).toHaveCount(0);
   });
