@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { createDecipheriv, randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { BUCKET, inLab, run, webPodSpec } from 'lab';
+import { inLab, run, TEST_BUCKET, webPodSpec } from 'lab';
 import { expect, test } from '../support/fixtures.ts';
 import { kubectl } from '../support/kubectl.ts';
 import { isReady, listPods } from '../support/namespace.ts';
@@ -108,7 +108,12 @@ test('a Secret that is printed reaches no log, and an operator who attaches can 
 /** Decrypts the channel's key with the session's own, from the bucket. */
 async function channelKeyOf(id, stored) {
   const file = test.info().outputPath('journal.key');
-  await run(['mc', 'cp', `lab/${BUCKET}/sessions/${id}/journal.key`, file]);
+  await run([
+    'mc',
+    'cp',
+    `lab/${TEST_BUCKET}/sessions/${id}/journal.key`,
+    file,
+  ]);
   const bytes = Buffer.from(stored, 'base64');
   const decipher = createDecipheriv(
     'aes-256-gcm',
