@@ -35,7 +35,7 @@ test('an admin whom nobody answers breaks the glass, everyone hears, and an owne
   admin.page.on('request', request => {
     if (request.postData()?.includes('breakGlass')) breaks.push(request.url());
   });
-  await admin.button('Alert everyone and start').dblclick({ delay: 50 });
+  await admin.button('Alert everyone and start').dblclick();
   await admin.waitForPrompt();
   expect(breaks).toHaveLength(1);
   await admin.run('echo seen$((1+1))', 'seen2');
