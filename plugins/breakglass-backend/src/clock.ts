@@ -1,5 +1,17 @@
+import {
+  createServiceFactory,
+  createServiceRef,
+} from '@backstage/backend-plugin-api';
+
 /** Milliseconds since 1970. */
 export type Clock = () => number;
+
+/** A service, so that a test can move the time. */
+export const clockServiceRef = createServiceRef<Clock>({
+  id: 'breakglass.clock',
+  defaultFactory: async service =>
+    createServiceFactory({ service, deps: {}, factory: () => Date.now }),
+});
 
 export const seconds = 1000;
 export const minutes = 60 * seconds;

@@ -14,6 +14,7 @@ import { AuditChain } from './audit/AuditChain';
 import { AuditLog } from './audit/AuditLog';
 import { Bucket } from './bucket/Bucket';
 import { Documents } from './bucket/Documents';
+import { clockServiceRef } from './clock';
 import { Clusters } from './cluster/Clusters';
 import { isInMemory, openDatabase } from './database';
 import { Evidence } from './evidence/Evidence';
@@ -43,6 +44,7 @@ export const breakglassPlugin = createBackendPlugin({
         auditor: coreServices.auditor,
         auth: coreServices.auth,
         catalog: catalogServiceRef,
+        clock: clockServiceRef,
         config: coreServices.rootConfig,
         database: coreServices.database,
         httpAuth: coreServices.httpAuth,
@@ -58,8 +60,7 @@ export const breakglassPlugin = createBackendPlugin({
         urlReader: coreServices.urlReader,
         userInfo: coreServices.userInfo,
       },
-      async init({ config, logger, ...services }) {
-        const clock = Date.now;
+      async init({ clock, config, logger, ...services }) {
         const settings = readSettings(config, process.env);
         const clusters = Clusters.fromConfig(settings, config);
         const bucket = settings.recordings && new Bucket(settings.recordings);
