@@ -14,34 +14,47 @@ import { tryKubectl } from './support/kubectl.ts';
 import { createNamespace, deleteNamespacesOf } from './support/namespace.ts';
 
 const titlesIn = ({ specs, suites = [] }) => [
-  ...specs.map(({ file, title }) => `${file}: ${title}`),
+  ...specs.map(({ file, title }) => `e2e/${file}: ${title}`),
   ...suites.flatMap(titlesIn),
 ];
 
-test('each threat on the security page names tests, and each of them exists', async () => {
-  const page = readFileSync(inCheckout('docs/security.md'), 'utf8');
-  const [, ...threats] = /^## Threats$(.*?)^## /ms.exec(page)[1].split(/^- /m);
-  expect(threats.length).toBeGreaterThan(0);
-
+async function playwrightTests(files) {
   const listing = await run(
     [
-      'yarn',
-      'workspace',
-      'e2e',
-      'playwright',
-      'test',
-      '--list',
-      '--reporter=json',
+      ...['yarn', 'workspace', 'e2e', 'playwright', 'test', ...files],
+      ...['--list', '--no-deps', '--grep-invert=@full', '--reporter=json'],
     ],
     // Or the list would go where this run's own report goes.
     { env: { ...process.env, PLAYWRIGHT_JSON_OUTPUT_FILE: undefined } },
   );
-  const existing = JSON.parse(listing).suites.flatMap(titlesIn);
-  for (const threat of threats) {
-    const [, ...named] = threat.trim().replaceAll('`', '').split('\n  - ');
-    expect.soft(named, threat).not.toEqual([]);
-    expect.soft(named.filter(title => !existing.includes(title))).toEqual([]);
-  }
+  return JSON.parse(listing).suites.flatMap(titlesIn);
+}
+
+/** Jest cannot list tests without running them. None of its tests is full-only. */
+function jestTests(file) {
+  const source = readFileSync(inCheckout(file), 'utf8');
+  return [...source.matchAll(/^ *it\(\s*(['"])(.+?)\1,/gm)].map(
+    ([, , title]) => `${file}: ${title}`,
+  );
+}
+
+test('each threat names tests, and each of them is in the default run', async () => {
+  const page = readFileSync(
+    inCheckout('docs/contributing/threat-tests.md'),
+    'utf8',
+  );
+  const [, ...threats] = page.replaceAll('`', '').split(/^- /m);
+  expect(threats.length).toBeGreaterThan(0);
+  const testsOf = threat => threat.trim().split('\n  - ').slice(1);
+  expect(threats.filter(threat => testsOf(threat).length === 0)).toEqual([]);
+
+  const named = threats.flatMap(testsOf);
+  const files = [...new Set(named.map(line => line.split(':')[0]))];
+  const existing = [
+    ...(await playwrightTests(files.filter(file => file.endsWith('.spec.ts')))),
+    ...files.filter(file => file.endsWith('.test.ts')).flatMap(jestTests),
+  ];
+  expect(named.filter(line => !existing.includes(line))).toEqual([]);
 });
 
 test.describe("on the lab's node", () => {
