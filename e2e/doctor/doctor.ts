@@ -4,15 +4,15 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type * as Doctor from '@tower/breakglass-cli/src/doctor/examine.ts';
+import type * as Doctor from '@tower/breakglass-cli/src/doctor/runChecks.ts';
 import type { Report } from '@tower/breakglass-cli/src/doctor/report.ts';
 
 export type { Report };
-export type Examination = Doctor.Examination;
+export type CheckOptions = Doctor.CheckOptions;
 
 // In this process, because starting the command takes longer than most checks do.
-export const { examine }: typeof Doctor = createRequire(import.meta.url)(
-  inCheckout('packages/breakglass-cli/src/doctor/examine.ts'),
+export const { runChecks }: typeof Doctor = createRequire(import.meta.url)(
+  inCheckout('packages/breakglass-cli/src/doctor/runChecks.ts'),
 );
 
 export const image = process.env.LAB_DEBUG_IMAGE ?? '';

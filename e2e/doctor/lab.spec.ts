@@ -4,7 +4,7 @@ import { attempt, BUCKET, inCheckout, minioUrl, run } from 'lab';
 import { randomUUID } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 import { kubectlJson } from '../support/kubectl.ts';
-import { configOf, examine, linesOf, type Report } from './doctor.ts';
+import { configOf, runChecks, linesOf, type Report } from './doctor.ts';
 
 test('doctor passes on the lab, says what it cannot vouch for, and leaves nothing', async () => {
   const { ok, stdout, stderr } = await attempt(
@@ -51,7 +51,7 @@ test.describe('the store', () => {
   const root = { accessKey, secretKey };
   const check = async (recordings: object) =>
     linesOf(
-      await examine({
+      await runChecks({
         config: [
           configOf({ recordings: { endpoint: minioUrl, ...recordings } }),
         ],

@@ -8,8 +8,8 @@ import { parseAllDocuments } from 'yaml';
 import { apply, kubectl, kubectlJson } from '../support/kubectl.ts';
 import {
   configOf,
-  type Examination,
-  examine,
+  type CheckOptions,
+  runChecks,
   image,
   linesOf,
 } from './doctor.ts';
@@ -74,12 +74,12 @@ export const replace = async (object: Manifest) =>
   });
 
 export async function check(
-  only: Examination['only'],
-  options: Partial<Examination> = {},
+  only: CheckOptions['only'],
+  options: Partial<CheckOptions> = {},
 ) {
   const config = [configOf({}, [entry])];
   return linesOf(
-    await examine({
+    await runChecks({
       config,
       kubeconfig: plane.kubeconfig,
       identity: { test: username },
@@ -89,7 +89,7 @@ export async function check(
     }),
   );
 }
-export const problems = async (only: Examination['only']) =>
+export const problems = async (only: CheckOptions['only']) =>
   (await check(only)).filter(line => !line.startsWith('ok'));
 
 export async function activeScratch() {

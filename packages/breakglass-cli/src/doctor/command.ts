@@ -4,11 +4,11 @@ import { constants } from 'node:os';
 import { z } from 'zod';
 import { eachParsedBy, nameSchema, parsedBy } from '../arguments';
 import { exitCodes } from '../output';
-import { examine, type Examination } from './examine';
+import { runChecks, type CheckOptions } from './runChecks';
 import { checkNames, type CheckName } from './finding';
 import { toJson, toText, verdictOf } from './report';
 
-type Flags = Examination & { json?: boolean; strict?: boolean };
+type Flags = CheckOptions & { json?: boolean; strict?: boolean };
 
 const checksSchema = z
   .string()
@@ -101,7 +101,7 @@ async function run(flags: Flags): Promise<void> {
       interrupt.abort(128 + constants.signals[signal]),
     );
   }
-  const report = await examine({ ...flags, interrupt: interrupt.signal });
+  const report = await runChecks({ ...flags, interrupt: interrupt.signal });
   const verdict = verdictOf(report, flags.strict);
   // A credential plugin that hangs would keep the process alive.
   process.stdout.write((flags.json ? toJson : toText)(report, verdict), () =>

@@ -9,7 +9,7 @@ import {
 import type { KeyObject } from 'node:crypto';
 import { digestSignature } from './digestSignature';
 import { assertIdentity, type CertificateIdentity } from './identity';
-import { subjectsOf } from './statement';
+import { subjectsOf } from './inToto';
 
 export type ExpectedSigner = { key: KeyObject } | CertificateIdentity;
 

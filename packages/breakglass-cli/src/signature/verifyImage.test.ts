@@ -28,7 +28,7 @@ const verifying =
     verifyImage(image, { ...trust, bundle: file(bundle), ...flags });
 
 // The shape that cosign 3.0.4 writes for an image.
-const statementOf = (manifest: string) => ({
+const payloadOf = (manifest: string) => ({
   _type: 'https://in-toto.io/Statement/v1',
   subject: [{ digest: { sha256: hex(manifest) }, annotations: {} }],
   predicateType: 'https://sigstore.dev/cosign/sign/v1',
@@ -41,7 +41,7 @@ describe.each([
   ],
   [
     'a signed statement',
-    (text: string) => log.signStatement(statementOf(text), keys.privateKey),
+    (text: string) => log.signInToto(payloadOf(text), keys.privateKey),
   ],
 ])('%s', (_, signed) => {
   it('passes for the pinned digest', () => {
@@ -135,13 +135,13 @@ it('says which keys a message signature can have', () => {
 it.each([
   [
     'an attestation about the image',
-    { ...statementOf('manifest'), predicateType: 'https://spdx.dev/Document' },
+    { ...payloadOf('manifest'), predicateType: 'https://spdx.dev/Document' },
     undefined,
     'not a signature',
   ],
   [
     'a payload of another type',
-    statementOf('manifest'),
+    payloadOf('manifest'),
     'text/plain',
     'has the type "text/plain"',
   ],
@@ -151,10 +151,10 @@ it.each([
     undefined,
     'not an in-toto statement',
   ],
-])('refuses %s from the right signer', (_, statement, type, message) => {
-  expect(
-    verifying(log.signStatement(statement, keys.privateKey, type)),
-  ).toThrow(message);
+])('refuses %s from the right signer', (_, payload, type, message) => {
+  expect(verifying(log.signInToto(payload, keys.privateKey, type))).toThrow(
+    message,
+  );
 });
 
 describe('the flags', () => {

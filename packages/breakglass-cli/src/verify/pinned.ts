@@ -27,7 +27,7 @@ const pinnedSchema = trustSchema.extend({
   provider: pinnedProviderSchema.optional(),
 });
 
-/** The keys that the verifier chose. `evidence` is the path under examination, which may not supply them. */
+/** The keys that the verifier chose. `evidence` is the path being verified, which may not supply them. */
 export function readPinned(
   { trust, key = [], trustedRoot, provider }: Pins,
   evidence: string,

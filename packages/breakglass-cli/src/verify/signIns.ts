@@ -82,7 +82,7 @@ function termsSignedIn({ statement }: Proof, manifest: Manifest): SignedTerms {
   );
 }
 
-const deeds: Record<Act, string> = {
+const actionWords: Record<Act, string> = {
   request: 'asked',
   approve: 'approved',
   'break-glass': 'broke the glass',
@@ -117,5 +117,5 @@ async function checkProof(
     throw new Error(
       `The session did not start within ${patience / 60} minutes after ${person}'s sign-in.`,
     );
-  return `${person} ${deeds[act]} at ${proof.signedInAt}`;
+  return `${person} ${actionWords[act]} at ${proof.signedInAt}`;
 }

@@ -23,7 +23,7 @@ const downloads: Partial<Record<string, string>> = {
   export: "a quarter's manifests and audit chain",
 };
 
-const refusedDeeds: Partial<Record<string, string>> = {
+const refusedActions: Partial<Record<string, string>> = {
   attest: 'sign in for it',
   attach: 'open its terminal',
   request: 'ask for a session',
@@ -71,7 +71,7 @@ function sentences(
     fail: 'The failed start was cleaned up.',
     reopen: 'The start failed for a passing cause, so it could be tried again.',
     play: `${who} opened the recording.`,
-    refusal: `${who} tried to ${refusedDeeds[String(details.deed)] ?? `${String(details.deed)} it`}, and was refused.`,
+    refusal: `${who} tried to ${refusedActions[String(details.deed)] ?? `${String(details.deed)} it`}, and was refused.`,
     review: `${who} ${details.verdict === 'ok' ? 'signed off' : 'raised a concern'}${details.unplayed ? ', without having played the recording' : ''}.`,
     'review-reminder': 'A reminder of the review was raised.',
     'review-escalation': 'The overdue review was escalated.',

@@ -11,7 +11,7 @@ const vouchers: Record<ApprovalLevel, string> = {
   cluster: 'the cluster itself checks',
 };
 
-const deeds: Record<Act, string> = {
+const actionWords: Record<Act, string> = {
   request: 'to ask',
   approve: 'to approve',
   'break-glass': 'to break the glass',
@@ -28,7 +28,7 @@ export function describeProof({
     `The ${approval} level: ${vouchers[approval]} who ${glassBroken ? 'breaks the glass' : 'approves'}.`,
     ...proofs.map(
       ({ act, person, signedInAt }) =>
-        `${person} signed in ${deeds[act]}, ${formatMoment(signedInAt)}.`,
+        `${person} signed in ${actionWords[act]}, ${formatMoment(signedInAt)}.`,
     ),
   ].join('\n');
 }

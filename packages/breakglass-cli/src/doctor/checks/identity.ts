@@ -5,21 +5,23 @@ import {
 } from '@tower/plugin-breakglass-node/internal';
 import { fail, ok, tolerated, unknown, warn, type Finding } from '../finding';
 import { tokenKubeConfig } from '../kubeconfigs';
-import type { Patient } from '../Patient';
+import type { CheckedCluster } from '../CheckedCluster';
 import type { PortalCluster } from '../portalConfig';
 import { whoIs } from '../portalIdentity';
 
 /** With these, the Kubernetes plugin passes on each user's own credential. */
 const usersOwnProviders = ['aks', 'google', 'oidc'];
 
-export async function checkIdentity(patient: Patient): Promise<Finding[]> {
-  const { username, finding } = await patient.identity();
-  const { cluster } = patient;
+export async function checkIdentity(
+  checked: CheckedCluster,
+): Promise<Finding[]> {
+  const { username, finding } = await checked.identity();
+  const { cluster } = checked;
   return [
     finding,
     cluster.sharedWithKubernetesPlugin
       ? judgeDeclaredSharing(cluster)
-      : await judgeSharing(patient, username),
+      : await judgeSharing(checked, username),
   ];
 }
 
@@ -37,7 +39,7 @@ function judgeDeclaredSharing({ permissionsOff }: PortalCluster): Finding {
 }
 
 async function judgeSharing(
-  { api, cluster }: Patient,
+  { api, cluster }: CheckedCluster,
   username: string,
 ): Promise<Finding> {
   const { entry, otherEntries, credential, otherLocators } = cluster;

@@ -9,7 +9,7 @@ import {
 } from '@tower/plugin-breakglass-node/internal';
 import type { Api } from '../Api';
 import { fail, ok, tolerated, unknown, warn, type Finding } from '../finding';
-import type { Patient } from '../Patient';
+import type { CheckedCluster } from '../CheckedCluster';
 
 /** Five of the reaper's runs. */
 export const reaperPatienceMs = 10 * 60_000;
@@ -23,14 +23,16 @@ export function readerOf(api: Api): ReadObject {
 
 const itemOf = ({ kind, name, problem }: Drift) => `${kind} ${name} ${problem}`;
 
-export async function checkPolicies(patient: Patient): Promise<Finding[]> {
-  const read = readerOf(patient.api);
-  const drift = await findPolicyDrift(read, await patient.installation());
+export async function checkPolicies(
+  checked: CheckedCluster,
+): Promise<Finding[]> {
+  const read = readerOf(checked.api);
+  const drift = await findPolicyDrift(read, await checked.installation());
   if (drift.length > 0) {
     return [
       fail(
         'The policies are not the expected ones, so no session can start.',
-        await patient.reinstall(),
+        await checked.reinstall(),
         drift.map(itemOf),
       ),
     ];
@@ -56,34 +58,34 @@ export async function checkPolicies(patient: Patient): Promise<Finding[]> {
   ];
 }
 
-export async function checkRoles(patient: Patient): Promise<Finding[]> {
+export async function checkRoles(checked: CheckedCluster): Promise<Finding[]> {
   const drift = await findRoleDrift(
-    readerOf(patient.api),
-    await patient.installation(),
+    readerOf(checked.api),
+    await checked.installation(),
   );
   if (drift.length === 0) return [ok('Every role and binding is as rendered.')];
   return [
     fail(
       'The roles are not the expected ones.',
-      await patient.reinstall(),
+      await checked.reinstall(),
       drift.map(itemOf),
     ),
   ];
 }
 
-export async function checkReaper(patient: Patient): Promise<Finding[]> {
+export async function checkReaper(checked: CheckedCluster): Promise<Finding[]> {
   const { namespace, name } = reaperIdentity;
-  const job = await patient.api.find<V1CronJob>(
+  const job = await checked.api.find<V1CronJob>(
     `/apis/batch/v1/namespaces/${namespace}/cronjobs/${name}`,
   );
   const broken = async (problem: string) => [
-    fail(`CronJob ${namespace}/${name} ${problem}.`, await patient.reinstall()),
+    fail(`CronJob ${namespace}/${name} ${problem}.`, await checked.reinstall()),
   ];
   if (!job) return broken('is missing, so a grant can outlive a dead backend');
   if (job.spec?.suspend) return broken('is suspended');
   if (
     job.spec?.jobTemplate.spec?.template.spec?.containers[0].image !==
-    patient.portal.image
+    checked.portal.image
   )
     return broken('does not run the pinned image');
 

@@ -21,7 +21,7 @@ import {
 } from '@tower/plugin-breakglass-node/internal';
 import type { Api } from '../Api';
 import { fail, ok, warn, type Finding } from '../finding';
-import type { Patient } from '../Patient';
+import type { CheckedCluster } from '../CheckedCluster';
 import { readerOf } from './installed';
 import { flightNamespacesOf } from './namespaces';
 
@@ -38,17 +38,17 @@ interface Gap {
 }
 
 /** Which level really holds in each Flight namespace, whatever its label says. */
-export async function checkLevels(patient: Patient): Promise<Finding[]> {
-  const { cluster, portal } = patient;
+export async function checkLevels(checked: CheckedCluster): Promise<Finding[]> {
+  const { cluster, portal } = checked;
   const { keys } = portal;
-  const places = (await flightNamespacesOf(patient)).map(
+  const places = (await flightNamespacesOf(checked)).map(
     ({ name, labels }) => ({
       name,
       asks: approvalLevel(labels[keys.approval], cluster.approval),
     }),
   );
   const everywhere = places.some(({ asks }) => asks === 'cluster')
-    ? await gapsOfCluster(patient)
+    ? await gapsOfCluster(checked)
     : [];
 
   const items = {
@@ -57,7 +57,7 @@ export async function checkLevels(patient: Patient): Promise<Finding[]> {
     closed: [] as string[],
   };
   for (const place of places) {
-    const gaps = await gapsOf(patient, place, everywhere);
+    const gaps = await gapsOf(checked, place, everywhere);
     const gap = gaps.find(({ effect }) => effect === 'weaker') ?? gaps[0];
     if (!gap) items.holds.push(`${place.name}: ${place.asks}`);
     else
@@ -68,7 +68,7 @@ export async function checkLevels(patient: Patient): Promise<Finding[]> {
   const problems = [
     fail(
       'These namespaces enforce step-up at most: a compromised portal could open a shell there.',
-      await patient.reinstall(),
+      await checked.reinstall(),
       items.weaker,
     ),
     warn(
@@ -91,11 +91,11 @@ export async function checkLevels(patient: Patient): Promise<Finding[]> {
 const gapIf = (found: boolean, effect: Gap['effect'], why: string): Gap[] =>
   found ? [{ effect, why }] : [];
 
-async function gapsOfCluster(patient: Patient): Promise<Gap[]> {
-  const { api, portal } = patient;
+async function gapsOfCluster(checked: CheckedCluster): Promise<Gap[]> {
+  const { api, portal } = checked;
   const drift = await findPolicyDrift(
     readerOf(api),
-    await patient.installation(),
+    await checked.installation(),
   );
   const { stepUp } = portal;
   return [
@@ -113,11 +113,11 @@ async function gapsOfCluster(patient: Patient): Promise<Gap[]> {
 }
 
 async function gapsOf(
-  patient: Patient,
+  checked: CheckedCluster,
   { name, asks }: Place,
   everywhere: Gap[],
 ): Promise<Gap[]> {
-  const { api, portal } = patient;
+  const { api, portal } = checked;
   const unconfigured = gapIf(
     asks !== 'portal' && !portal.stepUp,
     'closed',
@@ -126,7 +126,7 @@ async function gapsOf(
   if (asks !== 'cluster') return unconfigured;
   return [
     ...gapIf(
-      await admitsInventedApprover(patient, name),
+      await admitsInventedApprover(checked, name),
       'weaker',
       'it admits a grant with an invented approver',
     ),
@@ -146,11 +146,11 @@ async function gapsOf(
 }
 
 async function admitsInventedApprover(
-  patient: Patient,
+  checked: CheckedCluster,
   namespace: string,
 ): Promise<boolean> {
-  const stage = new Stage(await patient.installation(), namespace);
-  const { status, message } = await patient.api.send(
+  const stage = new Stage(await checked.installation(), namespace);
+  const { status, message } = await checked.api.send(
     dryRun({
       method: 'POST',
       path: bindingsPath(namespace),

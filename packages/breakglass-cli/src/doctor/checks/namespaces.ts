@@ -4,7 +4,7 @@ import {
   reaperIdentity,
 } from '@tower/plugin-breakglass-node/internal';
 import { ok, warn, type Finding } from '../finding';
-import type { Patient } from '../Patient';
+import type { CheckedCluster } from '../CheckedCluster';
 import { scratchLabel } from '../probes/scratch';
 
 interface Namespace {
@@ -17,7 +17,7 @@ interface Namespace {
 export async function namespacesOf({
   api,
   portal: { keys },
-}: Patient): Promise<Namespace[]> {
+}: CheckedCluster): Promise<Namespace[]> {
   const all = await api.list<V1Namespace>(
     '/api/v1/namespaces',
     `!${scratchLabel}`,
@@ -33,13 +33,13 @@ export async function namespacesOf({
 }
 
 export async function flightNamespacesOf(
-  patient: Patient,
+  checked: CheckedCluster,
 ): Promise<Namespace[]> {
   const rules = {
-    groundCluster: patient.cluster.ground,
-    keys: patient.portal.keys,
+    groundCluster: checked.cluster.ground,
+    keys: checked.portal.keys,
   };
-  return (await namespacesOf(patient)).filter(
+  return (await namespacesOf(checked)).filter(
     ({ isApp, labels }) =>
       isApp && namespaceTier(labels, rules).tier === 'flight',
   );
@@ -47,13 +47,15 @@ export async function flightNamespacesOf(
 
 const nameOf = ({ name }: Namespace) => name;
 
-export async function checkNamespaces(patient: Patient): Promise<Finding[]> {
+export async function checkNamespaces(
+  checked: CheckedCluster,
+): Promise<Finding[]> {
   const {
     api,
     portal: { keys },
     cluster,
-  } = patient;
-  const namespaces = await namespacesOf(patient);
+  } = checked;
+  const namespaces = await namespacesOf(checked);
   const apps = namespaces.filter(({ isApp }) => isApp);
   const inDefault = await api.get<V1PodList>(
     '/api/v1/namespaces/default/pods?limit=1',
@@ -94,9 +96,9 @@ export async function checkNamespaces(patient: Patient): Promise<Finding[]> {
       ];
 }
 
-export async function checkOwners(patient: Patient): Promise<Finding[]> {
-  const { keys } = patient.portal;
-  const onFlight = await flightNamespacesOf(patient);
+export async function checkOwners(checked: CheckedCluster): Promise<Finding[]> {
+  const { keys } = checked.portal;
+  const onFlight = await flightNamespacesOf(checked);
   const unpinned = onFlight.filter(
     ({ annotations }) => !annotations[keys.owner]?.trim(),
   );

@@ -13,7 +13,7 @@ import {
 } from '@tower/plugin-breakglass-node/internal';
 import { rbacApi, type Api, type Caller } from '../Api';
 import { fail, ok, type Finding } from '../finding';
-import type { Patient } from '../Patient';
+import type { CheckedCluster } from '../CheckedCluster';
 import {
   allows,
   forbiddenAtRest,
@@ -25,9 +25,9 @@ import { reaperPatienceMs } from './installed';
 /** A ClusterRoleBinding is one with no namespace. */
 type Binding = V1RoleBinding;
 
-export async function checkRights(patient: Patient): Promise<Finding[]> {
-  const { api } = patient;
-  const caller = await patient.identity();
+export async function checkRights(checked: CheckedCluster): Promise<Finding[]> {
+  const { api } = checked;
+  const caller = await checked.identity();
   const bindings = [
     ...(await api.list<Binding>(`${rbacApi}/clusterrolebindings`)),
     ...(await api.list<Binding>(`${rbacApi}/rolebindings`)),

@@ -4,7 +4,7 @@ import {
 } from '@tower/plugin-breakglass-node/internal';
 import { z } from 'zod';
 import { fail, ok, tolerated, unknown, warn, type Finding } from '../finding';
-import type { Patient } from '../Patient';
+import type { CheckedCluster } from '../CheckedCluster';
 
 const name = installedName('debug-image');
 const fix =
@@ -34,7 +34,7 @@ const policySchema = z.object({
 export async function checkSignatures({
   api,
   portal,
-}: Patient): Promise<Finding[]> {
+}: CheckedCluster): Promise<Finding[]> {
   const policy = await api.find(
     `/apis/policies.kyverno.io/v1/imagevalidatingpolicies/${name}`,
   );

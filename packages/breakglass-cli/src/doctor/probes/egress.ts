@@ -14,7 +14,7 @@ import {
 import type { Api } from '../Api';
 import { namespacesOf } from '../checks/namespaces';
 import { ok, tolerated, unknown, warn, type Finding } from '../finding';
-import type { Patient } from '../Patient';
+import type { CheckedCluster } from '../CheckedCluster';
 import { inScratchNamespace } from './scratch';
 
 const port = 8443;
@@ -34,9 +34,9 @@ const tries = `for try in 1 2 3 4 5 6; do
   if ((try < 6)); then sleep 1; fi
 done > /dev/termination-log`;
 
-export async function checkEgress(patient: Patient): Promise<Finding[]> {
-  const coverage = await judgeCoverage(patient);
-  const { items: nodes } = await patient.api.get<V1NodeList>(
+export async function checkEgress(checked: CheckedCluster): Promise<Finding[]> {
+  const coverage = await judgeCoverage(checked);
+  const { items: nodes } = await checked.api.get<V1NodeList>(
     '/api/v1/nodes?limit=1',
   );
   if (nodes.length === 0)
@@ -44,18 +44,18 @@ export async function checkEgress(patient: Patient): Promise<Finding[]> {
   return [
     coverage,
     ...(
-      await inScratchNamespace(patient.api, {}, async namespace => [
-        await probe(patient, namespace),
+      await inScratchNamespace(checked.api, {}, async namespace => [
+        await probe(checked, namespace),
       ])
     ).map(tolerated),
   ];
 }
 
-async function judgeCoverage(patient: Patient): Promise<Finding> {
-  const policies = await patient.api.list<V1NetworkPolicy>(
+async function judgeCoverage(checked: CheckedCluster): Promise<Finding> {
+  const policies = await checked.api.list<V1NetworkPolicy>(
     `${networking}/networkpolicies`,
   );
-  const open = (await namespacesOf(patient))
+  const open = (await namespacesOf(checked))
     .filter(({ isApp }) => isApp)
     .map(({ name }) => name)
     .filter(
@@ -77,7 +77,7 @@ async function judgeCoverage(patient: Patient): Promise<Finding> {
 
 /** Two pods, labelled as copies under the real policies, differ only in their profile. Both call a third. */
 async function probe(
-  { api, portal: { image } }: Patient,
+  { api, portal: { image } }: CheckedCluster,
   namespace: string,
 ): Promise<Finding> {
   const egress = [{ to: [{ podSelector: { matchLabels: listenerLabels } }] }];

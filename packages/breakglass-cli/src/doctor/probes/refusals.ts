@@ -13,7 +13,7 @@ import {
 import type { Answer, Api } from '../Api';
 import { readerOf } from '../checks/installed';
 import { fail, ok, unknown, warn, type Finding } from '../finding';
-import type { Patient } from '../Patient';
+import type { CheckedCluster } from '../CheckedCluster';
 import { outcomeOfFault, outcomeOfTwin, type Outcome } from './outcome';
 import { inScratchNamespace } from './scratch';
 
@@ -23,9 +23,11 @@ interface Result {
   outcome: Outcome;
 }
 
-export async function checkRefusals(patient: Patient): Promise<Finding[]> {
-  const { api } = patient;
-  const installation = await patient.installation();
+export async function checkRefusals(
+  checked: CheckedCluster,
+): Promise<Finding[]> {
+  const { api } = checked;
+  const installation = await checked.installation();
   const { operatorGroups } = await readNoExecOptions(readerOf(api));
   const { keys } = installation;
   const labels = {
@@ -45,7 +47,7 @@ export async function checkRefusals(patient: Patient): Promise<Finding[]> {
     return findingsOf(
       [...unset, ...(await tryAll(api, stage, probes))],
       probes.length,
-      await patient.reinstall(),
+      await checked.reinstall(),
     );
   });
 }

@@ -102,12 +102,12 @@ export function newLog() {
     },
 
     /** As `cosign sign` does. */
-    signStatement(
-      statement: object,
+    signInToto(
+      content: object,
       key: KeyObject,
       payloadType = 'application/vnd.in-toto+json',
     ) {
-      const payload = JSON.stringify(statement);
+      const payload = JSON.stringify(content);
       const encoded = `DSSEv1 ${payloadType.length} ${payloadType} ${payload.length} ${payload}`;
       const sig = base64(sign('sha256', Buffer.from(encoded), key));
       return bundleOf(

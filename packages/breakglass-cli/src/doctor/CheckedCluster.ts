@@ -8,8 +8,8 @@ import type { Api } from './Api';
 import type { PortalCluster, PortalConfig } from './portalConfig';
 import { findPortalIdentity, type PortalIdentity } from './portalIdentity';
 
-/** One cluster under examination, reached with the operator's credential. */
-export class Patient {
+/** A cluster that is being checked, reached with the operator's credential. */
+export class CheckedCluster {
   private found?: Promise<PortalIdentity>;
 
   constructor(

@@ -4,7 +4,7 @@ import { z } from 'zod';
 export const signaturePredicate = 'https://sigstore.dev/cosign/sign/v1';
 export const inTotoPayload = 'application/vnd.in-toto+json';
 
-const statementSchema = z.object({
+const payloadSchema = z.object({
   _type: z.enum([
     'https://in-toto.io/Statement/v1',
     'https://in-toto.io/Statement/v0.1',
@@ -13,9 +13,9 @@ const statementSchema = z.object({
   predicateType: z.string(),
 });
 
-function parseStatement(payload: Buffer) {
+function parsePayload(payload: Buffer) {
   try {
-    return statementSchema.parse(JSON.parse(payload.toString('utf8')));
+    return payloadSchema.parse(JSON.parse(payload.toString('utf8')));
   } catch {
     throw new Error('its payload is not an in-toto statement');
   }
@@ -31,7 +31,7 @@ export function subjectsOf(envelope: {
       `its payload has the type ${JSON.stringify(envelope.payloadType)}, not ${inTotoPayload}`,
     );
   }
-  const { subject, predicateType } = parseStatement(envelope.payload);
+  const { subject, predicateType } = parsePayload(envelope.payload);
   if (predicateType !== signaturePredicate) {
     throw new Error(
       `it is an attestation of type ${JSON.stringify(predicateType)}, not a signature (${signaturePredicate})`,

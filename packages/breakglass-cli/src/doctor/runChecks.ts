@@ -18,7 +18,7 @@ import {
   type Finding,
 } from './finding';
 import { operatorKubeConfig } from './kubeconfigs';
-import { Patient } from './Patient';
+import { CheckedCluster } from './CheckedCluster';
 import {
   loadPortalConfig,
   type PortalCluster,
@@ -28,7 +28,7 @@ import { checkEgress } from './probes/egress';
 import { checkRefusals } from './probes/refusals';
 import type { CheckedFinding, ClusterReport, Report } from './report';
 
-export interface Examination {
+export interface CheckOptions {
   config?: string[];
   image?: string;
   kubeconfig?: string;
@@ -45,7 +45,7 @@ export interface Examination {
 
 const checks: Record<
   Exclude<ClusterCheck, 'version'>,
-  (patient: Patient) => Promise<Finding[]>
+  (checked: CheckedCluster) => Promise<Finding[]>
 > = {
   identity: checkIdentity,
   policies: checkPolicies,
@@ -63,7 +63,7 @@ const checks: Record<
 const under = (check: CheckName, findings: Finding[]): CheckedFinding[] =>
   findings.map(finding => ({ check, ...finding }));
 
-export async function examine(options: Examination): Promise<Report> {
+export async function runChecks(options: CheckOptions): Promise<Report> {
   const { only = checkNames, skip = [] } = options;
   const wanted = only.filter(check => !skip.includes(check));
   if (wanted.length === 0)
@@ -76,7 +76,7 @@ export async function examine(options: Examination): Promise<Report> {
     Promise.all(
       perCluster.length > 0
         ? chosen.map(cluster =>
-            examineCluster(cluster, portal, perCluster, options),
+            checkCluster(cluster, portal, perCluster, options),
           )
         : [],
     ),
@@ -96,7 +96,7 @@ export async function examine(options: Examination): Promise<Report> {
 
 function chosenClusters(
   { clusters }: PortalConfig,
-  { cluster, context = {}, identity = {} }: Examination,
+  { cluster, context = {}, identity = {} }: CheckOptions,
 ): PortalCluster[] {
   const names = clusters.map(({ name }) => name);
   const stranger = [
@@ -111,11 +111,11 @@ function chosenClusters(
   return clusters.filter(({ name }) => cluster?.includes(name) ?? true);
 }
 
-async function examineCluster(
+async function checkCluster(
   cluster: PortalCluster,
   portal: PortalConfig,
   wanted: ClusterCheck[],
-  options: Examination,
+  options: CheckOptions,
 ): Promise<ClusterReport> {
   const { name } = cluster;
   let place: Pick<ClusterReport, 'context' | 'server'> = {};
@@ -130,14 +130,19 @@ async function examineCluster(
     // First and alone, so that a cluster that is down costs one timeout.
     const { gitVersion } = await api.get<{ gitVersion?: string }>('/version');
 
-    const patient = new Patient(api, cluster, portal, options.identity?.[name]);
+    const checked = new CheckedCluster(
+      api,
+      cluster,
+      portal,
+      options.identity?.[name],
+    );
     const findings = await Promise.all(
       wanted.map(async check =>
         under(
           check,
           check === 'version'
             ? [judgeVersion(gitVersion)]
-            : await checks[check](patient).catch(notChecked),
+            : await checks[check](checked).catch(notChecked),
         ),
       ),
     );
