@@ -10,6 +10,7 @@ import {
   run,
   startControlPlane,
 } from 'lab';
+import { versions } from './policies/cluster.ts';
 import { expect, test } from './support/fixtures.ts';
 import { kubectl, kubectlJson, tryKubectl } from './support/kubectl.ts';
 import { labPortal, signIn } from './support/portal.ts';
@@ -139,40 +140,44 @@ test("the store's key can put and get, but not list or delete, and root cannot d
   ).toContain('WORM protected');
 });
 
-test("a test's own portal keeps its tokens and its catalog when it is killed @full", async ({
-  page,
-  newPortal,
-  newApp,
-}) => {
-  const portal = await newPortal({
-    config: { app: { title: 'Second portal' } },
-  });
-  const app = await newApp({ portal, cicd: 'environments: []', bare: true });
-  expect(
-    await (await fetch(`${catalogUrl}/${app.name}/cicd.yaml`)).text(),
-  ).toBe('environments: []');
+test(
+  "a test's own portal keeps its tokens and its catalog when it is killed",
+  { tag: '@full' },
+  async ({ page, newPortal, newApp }) => {
+    const portal = await newPortal({
+      config: { app: { title: 'Second portal' } },
+    });
+    const app = await newApp({ portal, cicd: 'environments: []', bare: true });
+    expect(
+      await (await fetch(`${catalogUrl}/${app.name}/cicd.yaml`)).text(),
+    ).toBe('environments: []');
 
-  await portal.backend.kill();
-  await expect(fetch(portal.url)).rejects.toThrow();
-  await portal.backend.start();
+    await portal.backend.kill();
+    await expect(fetch(portal.url)).rejects.toThrow();
+    await portal.backend.start();
 
-  expect(await ownershipOf(app.owner.token, portal)).toContain(app.groupRef);
-  await signIn(page, app.owner, { portal });
-  await expect(page).toHaveTitle(/Second portal/);
-  await expect(
-    page.getByRole('link', { name: app.name, exact: true }),
-  ).toBeVisible();
-});
+    expect(await ownershipOf(app.owner.token, portal)).toContain(app.groupRef);
+    await signIn(page, app.owner, { portal });
+    await expect(page).toHaveTitle(/Second portal/);
+    await expect(
+      page.getByRole('link', { name: app.name, exact: true }),
+    ).toBeVisible();
+  },
+);
 
-for (const version of process.env.LAB_FULL ? ['1.30', '1.34'] : ['1.34']) {
-  test(`a bare control plane of Kubernetes ${version} runs beside the node`, async () => {
-    const plane = await startControlPlane(version);
-    try {
-      const { serverVersion } = await kubectlJson(['version'], plane);
-      expect(`${serverVersion.major}.${serverVersion.minor}`).toBe(version);
-      expect((await kubectlJson(['get', 'nodes'], plane)).items).toEqual([]);
-    } finally {
-      await plane.stop();
-    }
-  });
+for (const { version, tag } of versions) {
+  test(
+    `a bare control plane of Kubernetes ${version} runs beside the node`,
+    { tag },
+    async () => {
+      const plane = await startControlPlane(version);
+      try {
+        const { serverVersion } = await kubectlJson(['version'], plane);
+        expect(`${serverVersion.major}.${serverVersion.minor}`).toBe(version);
+        expect((await kubectlJson(['get', 'nodes'], plane)).items).toEqual([]);
+      } finally {
+        await plane.stop();
+      }
+    },
+  );
 }

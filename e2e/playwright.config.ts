@@ -19,8 +19,13 @@ if (!chromium) {
 // Workers load this file again and inherit the name, so runs side by side keep their results apart.
 process.env.LAB_E2E_RESULTS ??= inLab('test-results', String(process.pid));
 
+const full = Boolean(process.env.LAB_FULL);
+
 export default defineConfig({
   testMatch: '**/*.spec.ts',
+  grepInvert: full ? undefined : /@full/,
+  // For axe. A change of theme costs more than the check, and Backstage's colours fall short mostly in the dark one.
+  metadata: { themes: full ? ['light', 'dark'] : ['dark'] },
   outputDir: process.env.LAB_E2E_RESULTS,
   reporter: 'list',
   forbidOnly: Boolean(process.env.CI),

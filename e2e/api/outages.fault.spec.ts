@@ -141,48 +141,51 @@ test('a million lines come through whole, once and in order, over reloads and th
   expect(output.equals(shell.bytes)).toBe(true);
 });
 
-test('an attach that the API server refuses shows its reason, and the session can still be ended @full', async ({
-  app,
-  service,
-}) => {
-  const shell = await openShell(app);
-  await kubectl(['delete', 'rolebinding', `tower-breakglass-${shell.id}`], {
-    namespace: app.namespace,
-  });
-  await service('backend-1', 'stop');
-  expect((await shell.closed).code).toBe(1012);
-  await service('backend-1', 'start');
-  await shell.connect();
-  await shell.tells({
-    type: 'status',
-    connected: false,
-    detail: expect.stringMatching(/refused to attach .*pods\/attach/),
-  });
-  expect((await shell.client.end(shell.id)).podOutcome).toEqual({
-    result: 'kept',
-    message: expect.stringContaining('The reaper deletes it'),
-  });
-});
+test(
+  'an attach that the API server refuses shows its reason, and the session can still be ended',
+  { tag: '@full' },
+  async ({ app, service }) => {
+    const shell = await openShell(app);
+    await kubectl(['delete', 'rolebinding', `tower-breakglass-${shell.id}`], {
+      namespace: app.namespace,
+    });
+    await service('backend-1', 'stop');
+    expect((await shell.closed).code).toBe(1012);
+    await service('backend-1', 'start');
+    await shell.connect();
+    await shell.tells({
+      type: 'status',
+      connected: false,
+      detail: expect.stringMatching(/refused to attach .*pods\/attach/),
+    });
+    expect((await shell.client.end(shell.id)).podOutcome).toEqual({
+      result: 'kept',
+      message: expect.stringContaining('The reaper deletes it'),
+    });
+  },
+);
 
-test("a debug image that cannot be pulled fails the start in the kubelet's words, in both modes @full", async ({
-  app,
-}) => {
-  const image = process.env.LAB_DEBUG_IMAGE;
-  const images = (...args) =>
-    run(['ctr', '--namespace', 'k8s.io', 'images', ...args]);
-  await images('rm', image);
-  try {
-    for (const mode of ['copy', 'live']) {
-      const { id } = await ownerOf(app).start(requestFor(app, { mode }));
-      expect((await ownerOf(app).reaches(id, 'failed')).error.message).toMatch(
-        /ErrImagePull|ImagePullBackOff/,
-      );
-      expect(await leftovers(app.namespace)).toEqual([]);
+test(
+  "a debug image that cannot be pulled fails the start in the kubelet's words, in both modes",
+  { tag: '@full' },
+  async ({ app }) => {
+    const image = process.env.LAB_DEBUG_IMAGE;
+    const images = (...args) =>
+      run(['ctr', '--namespace', 'k8s.io', 'images', ...args]);
+    await images('rm', image);
+    try {
+      for (const mode of ['copy', 'live']) {
+        const { id } = await ownerOf(app).start(requestFor(app, { mode }));
+        expect(
+          (await ownerOf(app).reaches(id, 'failed')).error.message,
+        ).toMatch(/ErrImagePull|ImagePullBackOff/);
+        expect(await leftovers(app.namespace)).toEqual([]);
+      }
+    } finally {
+      await images('tag', '--force', `${image.split('@')[0]}:1`, image);
     }
-  } finally {
-    await images('tag', '--force', `${image.split('@')[0]}:1`, image);
-  }
-});
+  },
+);
 
 test('no session starts while a policy is weakened', async ({ app }) => {
   const owner = ownerOf(app);

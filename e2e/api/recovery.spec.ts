@@ -9,49 +9,50 @@ import { leftovers, recorded } from './traces.ts';
 test.describe.configure({ timeout: 360_000 });
 
 for (const database of ['sqlite', 'postgres']) {
-  test(`on ${database}, a restarted backend finishes the start, the session and the end that the old one left @full`, async ({
-    newPortal,
-    newApp,
-  }) => {
-    const portal = await newPortal({
-      database,
-      config: { glidepath: { breakglass: { clocks: { takeover: '6s' } } } },
-    });
-    const app = await newApp({ portal });
-    const owner = ownerOf(app);
-    const crash = async () => {
-      await portal.backend.kill();
-      await portal.backend.start();
-    };
+  test(
+    `on ${database}, a restarted backend finishes the start, the session and the end that the old one left`,
+    { tag: '@full' },
+    async ({ newPortal, newApp }) => {
+      const portal = await newPortal({
+        database,
+        config: { glidepath: { breakglass: { clocks: { takeover: '6s' } } } },
+      });
+      const app = await newApp({ portal });
+      const owner = ownerOf(app);
+      const crash = async () => {
+        await portal.backend.kill();
+        await portal.backend.start();
+      };
 
-    const { id, state } = await owner.start(requestFor(app));
-    expect(state).toBe('starting');
-    await crash();
-    await owner.reaches(id, 'active');
-    const shell = await new Terminal(owner, id).connect();
-    await shell.shows(prompt);
+      const { id, state } = await owner.start(requestFor(app));
+      expect(state).toBe('starting');
+      await crash();
+      await owner.reaches(id, 'active');
+      const shell = await new Terminal(owner, id).connect();
+      await shell.shows(prompt);
 
-    // Typed ahead, so it is journaled and echoed but not yet run when the backend dies.
-    shell.type('count=0; sleep 3\r');
-    shell.type('count=$((count + 1)) # ahead\r');
-    await shell.shows('# ahead');
-    await crash();
-    await shell.connect();
-    expect(await shell.run('echo $count')).toBe('1');
+      // Typed ahead, so it is journaled and echoed but not yet run when the backend dies.
+      shell.type('count=0; sleep 3\r');
+      shell.type('count=$((count + 1)) # ahead\r');
+      await shell.shows('# ahead');
+      await crash();
+      await shell.connect();
+      expect(await shell.run('echo $count')).toBe('1');
 
-    await owner.post(`/sessions/${id}/end`);
-    await crash();
-    expect(await owner.reaches(id, 'ended')).toMatchObject({
-      endReason: 'ended',
-      recording: { sha256: expect.any(String) },
-    });
-    expect(await leftovers(app.namespace)).toEqual([]);
-    const cast = await owner.recording(id);
-    expect(
-      recorded(cast, 'o').subarray(0, shell.offset).equals(shell.bytes),
-    ).toBe(true);
-    expect(`${recorded(cast, 'i')}`.match(/# ahead/g)).toHaveLength(1);
-  });
+      await owner.post(`/sessions/${id}/end`);
+      await crash();
+      expect(await owner.reaches(id, 'ended')).toMatchObject({
+        endReason: 'ended',
+        recording: { sha256: expect.any(String) },
+      });
+      expect(await leftovers(app.namespace)).toEqual([]);
+      const cast = await owner.recording(id);
+      expect(
+        recorded(cast, 'o').subarray(0, shell.offset).equals(shell.bytes),
+      ).toBe(true);
+      expect(`${recorded(cast, 'i')}`.match(/# ahead/g)).toHaveLength(1);
+    },
+  );
 }
 
 test('another backend takes over from a frozen one, whose attach stays open, and the frozen one then changes nothing', async ({

@@ -154,27 +154,28 @@ test('a paste of several megabytes arrives whole, even while it is echoed', asyn
 });
 
 for (const order of ['before', 'after']) {
-  test(`the signals plugin works when it first connects ${order} a terminal @full`, async ({
-    newPortal,
-    newApp,
-  }) => {
-    const app = await newApp({ portal: await newPortal() });
-    async function openSignals() {
-      // It loses its first socket, by which it finds the server, with or without break-glass.
-      await expect(async () => {
-        const socket = new WebSocket(
-          `${app.portal.url}/api/signals`,
-          app.owner.token,
-          { handshakeTimeout: 1000 },
-        );
-        await once(socket, 'open');
-        socket.close();
-      }).toPass();
-    }
-    if (order === 'before') await openSignals();
-    const shell = await openShell(app);
-    await openSignals();
-    expect(await shell.run('echo both')).toBe('both');
-    await shell.client.end(shell.id);
-  });
+  test(
+    `the signals plugin works when it first connects ${order} a terminal`,
+    { tag: '@full' },
+    async ({ newPortal, newApp }) => {
+      const app = await newApp({ portal: await newPortal() });
+      async function openSignals() {
+        // It loses its first socket, by which it finds the server, with or without break-glass.
+        await expect(async () => {
+          const socket = new WebSocket(
+            `${app.portal.url}/api/signals`,
+            app.owner.token,
+            { handshakeTimeout: 1000 },
+          );
+          await once(socket, 'open');
+          socket.close();
+        }).toPass();
+      }
+      if (order === 'before') await openSignals();
+      const shell = await openShell(app);
+      await openSignals();
+      expect(await shell.run('echo both')).toBe('both');
+      await shell.client.end(shell.id);
+    },
+  );
 }

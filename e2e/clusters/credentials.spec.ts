@@ -104,42 +104,44 @@ test.describe('a portal with many clusters, of which some are out of reach', () 
     });
   });
 
-  test('runs a session on a token, on a token file and on an exec plugin, the last two over a rotation that revokes the old token', async () => {
-    test.skip(!process.env.LAB_FULL, 'A revocation takes ten seconds to hold.');
-    const onToken = await openShell(app, { ...live, cluster: 'token' });
-    expect(await onToken.run('echo $((6 * 7))')).toBe('42');
-    await onToken.client.end(onToken.id);
+  test(
+    'runs a session on a token, on a token file and on an exec plugin, the last two over a rotation that revokes the old token',
+    { tag: '@full' },
+    async () => {
+      const onToken = await openShell(app, { ...live, cluster: 'token' });
+      expect(await onToken.run('echo $((6 * 7))')).toBe('42');
+      await onToken.client.end(onToken.id);
 
-    const onFile = await openShell(app, { ...live, cluster: 'file' });
-    await ownerOf(app).post('/preview', {
-      ...requestFor(app, { cluster: 'exec' }),
-      reason: undefined,
-    });
-    const { token } = await issueToken();
-    fileOf(token, 'token');
-    // With no expiry, so only the cluster's refusal can make the portal run the plugin again.
-    fileOf(execCredential({ token }), 'printed');
-    await first.revoke();
+      const onFile = await openShell(app, { ...live, cluster: 'file' });
+      await ownerOf(app).post('/preview', {
+        ...requestFor(app, { cluster: 'exec' }),
+        reason: undefined,
+      });
+      const { token } = await issueToken();
+      fileOf(token, 'token');
+      // With no expiry, so only the cluster's refusal can make the portal run the plugin again.
+      fileOf(execCredential({ token }), 'printed');
+      await first.revoke();
 
-    expect(await onFile.run('echo $((6 * 7))')).toBe('42');
-    await onFile.client.end(onFile.id);
-    const onExec = await openShell(app, { ...live, cluster: 'exec' });
-    expect(await onExec.run('echo $((6 * 7))')).toBe('42');
-    await onExec.client.end(onExec.id);
+      expect(await onFile.run('echo $((6 * 7))')).toBe('42');
+      await onFile.client.end(onFile.id);
+      const onExec = await openShell(app, { ...live, cluster: 'exec' });
+      expect(await onExec.run('echo $((6 * 7))')).toBe('42');
+      await onExec.client.end(onExec.id);
 
-    expect(await leftovers(app.namespace)).toEqual([]);
-    const log = readFileSync(portal.log, 'utf8');
-    expect([first.token, token].filter(each => log.includes(each))).toEqual([]);
-  });
+      expect(await leftovers(app.namespace)).toEqual([]);
+      const log = readFileSync(portal.log, 'utf8');
+      expect([first.token, token].filter(each => log.includes(each))).toEqual(
+        [],
+      );
+    },
+  );
 });
 
-test.describe(() => {
-  test.skip(!process.env.LAB_FULL, 'Part of lab/test --full');
-
-  test("an exec plugin that hangs stalls no terminal and no sweep, and another's client certificate serves the attach", async ({
-    newPortal,
-    newApp,
-  }) => {
+test(
+  "an exec plugin that hangs stalls no terminal and no sweep, and another's client certificate serves the attach",
+  { tag: '@full' },
+  async ({ newPortal, newApp }) => {
     const [key, certificate] = [fileOf(''), fileOf('')];
     await run([
       ...['openssl', 'req', '-x509', '-newkey', 'rsa:2048', '-noenc'],
@@ -187,41 +189,39 @@ test.describe(() => {
       status: 503,
       message: expect.stringContaining('did not finish in 20 seconds'),
     });
-  });
+  },
+);
 
-  test("sharing the Kubernetes plugin's credential stops the start, and where it is allowed, a user who can borrow it is reported", async ({
-    newPortal,
-    newApp,
-  }) => {
-    const { token } = await issueToken();
-    const sharing = lab => portalWith({ lab }, { lab: { caFile } }, token);
-    await expect(newPortal(sharing({}))).rejects.toThrow(
-      "its credential is the Kubernetes plugin's",
-    );
+test("sharing the Kubernetes plugin's credential stops the start, and where it is allowed, a user who can borrow it is reported", async ({
+  newPortal,
+  newApp,
+}) => {
+  const { token } = await issueToken();
+  const sharing = lab => portalWith({ lab }, { lab: { caFile } }, token);
+  await expect(newPortal(sharing({}))).rejects.toThrow(
+    "its credential is the Kubernetes plugin's",
+  );
 
-    const portal = await newPortal(
-      sharing({ sharedWithKubernetesPlugin: true }),
-    );
-    const app = await newApp({ portal, until: 'created' });
-    const outsider = await signInAccount('outsider', portal);
-    expect((await grantThroughProxy(app, outsider)).status).toBe(201);
+  const portal = await newPortal(sharing({ sharedWithKubernetesPlugin: true }));
+  const app = await newApp({ portal, until: 'created' });
+  const outsider = await signInAccount('outsider', portal);
+  expect((await grantThroughProxy(app, outsider)).status).toBe(201);
 
-    await new Client(outsider, portal).get('/sessions');
-    await expect
-      .poll(async () => {
-        const response = await fetch(
-          `${portal.url}/api/notifications/notifications`,
-          { headers: { authorization: `Bearer ${app.admin.token}` } },
-        );
-        return (await response.json()).notifications;
-      })
-      .toMatchObject([
-        {
-          payload: {
-            severity: 'critical',
-            title: "outsider can borrow break-glass's identity",
-          },
+  await new Client(outsider, portal).get('/sessions');
+  await expect
+    .poll(async () => {
+      const response = await fetch(
+        `${portal.url}/api/notifications/notifications`,
+        { headers: { authorization: `Bearer ${app.admin.token}` } },
+      );
+      return (await response.json()).notifications;
+    })
+    .toMatchObject([
+      {
+        payload: {
+          severity: 'critical',
+          title: "outsider can borrow break-glass's identity",
         },
-      ]);
-  });
+      },
+    ]);
 });

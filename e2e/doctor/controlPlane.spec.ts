@@ -183,30 +183,35 @@ test('it reports the level that each namespace really enforces', async () => {
   await becomes('warn: at-cluster .* statements that nobody made');
 });
 
-test('a cluster that is rendered for the cluster level holds every Flight namespace to it, and still passes the probes', async () => {
-  test.skip(!process.env.LAB_FULL, 'It runs every probe again.');
-  const rendered = await run([
-    ...['breakglass', 'manifests', '--image', image],
-    ...['--service-account', 'backstage/breakglass', '--approval', 'cluster'],
-  ]);
-  await kubectl(['apply', '--filename=-'], { ...plane, input: rendered });
-  const config = [
-    configOf({ stepUp, clusters: { test: { approval: 'cluster' } } }, [entry]),
-  ];
-  try {
-    await expect
-      .poll(() => check(['levels'], { config }))
-      .toContain(
-        'warn: at-portal asks for cluster, but no group is bound as its owners',
-      );
-    expect(await check(['policies', 'refusals'], { config })).toEqual([
-      expect.stringMatching(/^ok: Every policy/),
-      expect.stringMatching(/^ok: \d+ forbidden requests/),
+test(
+  'a cluster that is rendered for the cluster level holds every Flight namespace to it, and still passes the probes',
+  { tag: '@full' },
+  async () => {
+    const rendered = await run([
+      ...['breakglass', 'manifests', '--image', image],
+      ...['--service-account', 'backstage/breakglass', '--approval', 'cluster'],
     ]);
-  } finally {
-    await apply(manifests, plane);
-  }
-});
+    await kubectl(['apply', '--filename=-'], { ...plane, input: rendered });
+    const config = [
+      configOf({ stepUp, clusters: { test: { approval: 'cluster' } } }, [
+        entry,
+      ]),
+    ];
+    try {
+      await expect
+        .poll(() => check(['levels'], { config }))
+        .toContain(
+          'warn: at-portal asks for cluster, but no group is bound as its owners',
+        );
+      expect(await check(['policies', 'refusals'], { config })).toEqual([
+        expect.stringMatching(/^ok: Every policy/),
+        expect.stringMatching(/^ok: \d+ forbidden requests/),
+      ]);
+    } finally {
+      await apply(manifests, plane);
+    }
+  },
+);
 
 test('it names a suspended reaper, and does not vouch for egress on a cluster with no node', async () => {
   await admin(

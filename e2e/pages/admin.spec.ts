@@ -120,85 +120,87 @@ test('a broken glass that never started is reviewed with nothing to play', async
   );
 });
 
-test('an admin ends a session while its user types @full', async ({
-  app,
-  visit,
-}) => {
-  const owner = await visit(app.owner, `${debugTab(app)}?preset=connection`);
-  await owner.submit();
-  await owner.waitForPrompt();
+test(
+  'an admin ends a session while its user types',
+  { tag: '@full' },
+  async ({ app, visit }) => {
+    const owner = await visit(app.owner, `${debugTab(app)}?preset=connection`);
+    await owner.submit();
+    await owner.waitForPrompt();
 
-  const admin = await visit(app.admin, '/breakglass?view=open');
-  await admin.panel('Sessions').getByRole('row', { name: app.name }).click();
-  await admin.shows(`In use by ${app.owner.name}`, 'in-use');
-  await inspect(admin.page, 'end-confirmation', async () => {
-    await admin.button('End').click();
-    await expect(admin.page.getByRole('dialog')).toContainText(
-      `End ${app.owner.name}'s session?`,
-    );
-    await expect(admin.page.getByRole('checkbox')).toHaveCount(0);
-  });
+    const admin = await visit(app.admin, '/breakglass?view=open');
+    await admin.panel('Sessions').getByRole('row', { name: app.name }).click();
+    await admin.shows(`In use by ${app.owner.name}`, 'in-use');
+    await inspect(admin.page, 'end-confirmation', async () => {
+      await admin.button('End').click();
+      await expect(admin.page.getByRole('dialog')).toContainText(
+        `End ${app.owner.name}'s session?`,
+      );
+      await expect(admin.page.getByRole('checkbox')).toHaveCount(0);
+    });
 
-  await owner.page.keyboard.type('echo typing');
-  await expect(owner.screen).toContainText('echo typing');
-  const typing = (async () => {
-    while (await owner.screen.isVisible())
-      await owner.page.keyboard.type('g', { delay: 100 });
-  })();
-  await admin.button('End session').click();
-  await typing;
-  await expect(
-    await owner.shows('The session has ended', 'terminated'),
-  ).toContainText('An admin ended the session.');
-  await expect(owner.panel('Timeline')).toContainText(
-    `${app.admin.name} ended it.`,
-  );
-});
-
-test('a lock stops a waiting request and refuses the next, until it is lifted @full', async ({
-  newApp,
-  visit,
-}) => {
-  const app = await newApp(flight);
-  const reason = 'A <b>stolen</b> laptop';
-  const { id } = await ownerOf(app).post('/sessions', requestFor(app));
-  const owner = await visit(app.owner, `/breakglass/sessions/${id}`);
-  const admin = await visit(app.admin, '/breakglass');
-
-  const name = admin.page.getByRole('textbox', { name: 'User name' });
-  await inspect(admin.page, 'lock-form', async () => {
-    await admin.button('Add a lock').click();
-    await name.fill('no-such-person');
-    await admin.submit('Lock', reason);
-    await expect(admin.page.getByRole('dialog')).toContainText(
-      'The catalog has no user',
-    );
-  });
-  await name.fill(app.owner.name);
-  await admin.button('Lock').click();
-  const lock = admin
-    .panel('Locks')
-    .getByRole('listitem')
-    .filter({ hasText: app.owner.name });
-  await expect(lock).toContainText(reason);
-  await expect(admin.page.getByRole('dialog')).toHaveCount(0);
-  await inspect(admin.page, 'locks', () => expect(lock).toBeVisible());
-
-  await expect(
-    await owner.shows('The request was cancelled', 'locked'),
-  ).toContainText(reason);
-  await inspect(owner.page, 'locked-out', async () => {
+    await owner.page.keyboard.type('echo typing');
+    await expect(owner.screen).toContainText('echo typing');
+    const typing = (async () => {
+      while (await owner.screen.isVisible())
+        await owner.page.keyboard.type('g', { delay: 100 });
+    })();
+    await admin.button('End session').click();
+    await typing;
     await expect(
-      owner.page.getByText('You are locked out of break-glass'),
-    ).toBeVisible();
-    await expect(owner.link('Ask again')).toHaveCount(0);
-  });
+      await owner.shows('The session has ended', 'terminated'),
+    ).toContainText('An admin ended the session.');
+    await expect(owner.panel('Timeline')).toContainText(
+      `${app.admin.name} ended it.`,
+    );
+  },
+);
 
-  await lock.getByRole('button').click();
-  await admin.button('Lift the lock').click();
-  await expect(lock).toHaveCount(0);
-  await owner.link('Ask again').click();
-  await owner.button('Ask for approval').click();
-  await owner.button('Cancel request').click();
-  await expect(owner.panel('The request was cancelled')).toBeVisible();
-});
+test(
+  'a lock stops a waiting request and refuses the next, until it is lifted',
+  { tag: '@full' },
+  async ({ newApp, visit }) => {
+    const app = await newApp(flight);
+    const reason = 'A <b>stolen</b> laptop';
+    const { id } = await ownerOf(app).post('/sessions', requestFor(app));
+    const owner = await visit(app.owner, `/breakglass/sessions/${id}`);
+    const admin = await visit(app.admin, '/breakglass');
+
+    const name = admin.page.getByRole('textbox', { name: 'User name' });
+    await inspect(admin.page, 'lock-form', async () => {
+      await admin.button('Add a lock').click();
+      await name.fill('no-such-person');
+      await admin.submit('Lock', reason);
+      await expect(admin.page.getByRole('dialog')).toContainText(
+        'The catalog has no user',
+      );
+    });
+    await name.fill(app.owner.name);
+    await admin.button('Lock').click();
+    const lock = admin
+      .panel('Locks')
+      .getByRole('listitem')
+      .filter({ hasText: app.owner.name });
+    await expect(lock).toContainText(reason);
+    await expect(admin.page.getByRole('dialog')).toHaveCount(0);
+    await inspect(admin.page, 'locks', () => expect(lock).toBeVisible());
+
+    await expect(
+      await owner.shows('The request was cancelled', 'locked'),
+    ).toContainText(reason);
+    await inspect(owner.page, 'locked-out', async () => {
+      await expect(
+        owner.page.getByText('You are locked out of break-glass'),
+      ).toBeVisible();
+      await expect(owner.link('Ask again')).toHaveCount(0);
+    });
+
+    await lock.getByRole('button').click();
+    await admin.button('Lift the lock').click();
+    await expect(lock).toHaveCount(0);
+    await owner.link('Ask again').click();
+    await owner.button('Ask for approval').click();
+    await owner.button('Cancel request').click();
+    await expect(owner.panel('The request was cancelled')).toBeVisible();
+  },
+);

@@ -134,40 +134,40 @@ test('a request joins the queue by itself, and its denial shows the note as plai
   });
 });
 
-test('the form warns when nobody else could approve, and the request lapses @full', async ({
-  newPortal,
-  newApp,
-  visit,
-}) => {
-  const portal = await newPortal({
-    config: {
-      glidepath: {
-        breakglass: {
-          adminGroups: ['group:default/nobody'],
-          clocks: { request: '3s' },
+test(
+  'the form warns when nobody else could approve, and the request lapses',
+  { tag: '@full' },
+  async ({ newPortal, newApp, visit }) => {
+    const portal = await newPortal({
+      config: {
+        glidepath: {
+          breakglass: {
+            adminGroups: ['group:default/nobody'],
+            clocks: { request: '3s' },
+          },
         },
       },
-    },
-  });
-  const app = await newApp({ ...flight, portal });
-  await kubectl([
-    'annotate',
-    'namespace',
-    app.namespace,
-    `hangar.io/owner=${app.owner.ref}`,
-  ]);
-  const owner = await visit(app.owner, debugTab(app), portal);
-  await inspect(owner.page, 'form-nobody', async () => {
+    });
+    const app = await newApp({ ...flight, portal });
+    await kubectl([
+      'annotate',
+      'namespace',
+      app.namespace,
+      `hangar.io/owner=${app.owner.ref}`,
+    ]);
+    const owner = await visit(app.owner, debugTab(app), portal);
+    await inspect(owner.page, 'form-nobody', async () => {
+      await expect(
+        owner.page.getByText('Nobody else could approve this'),
+      ).toBeVisible();
+    });
+    await owner.submit('Ask for approval');
     await expect(
-      owner.page.getByText('Nobody else could approve this'),
-    ).toBeVisible();
-  });
-  await owner.submit('Ask for approval');
-  await expect(await owner.shows('The request lapsed', 'lapsed')).toContainText(
-    'Nobody answered in time.',
-  );
-  await owner.link('Ask again').click();
-  await expect(owner.page.getByRole('textbox', { name: 'Reason' })).toHaveValue(
-    REASON,
-  );
-});
+      await owner.shows('The request lapsed', 'lapsed'),
+    ).toContainText('Nobody answered in time.');
+    await owner.link('Ask again').click();
+    await expect(
+      owner.page.getByRole('textbox', { name: 'Reason' }),
+    ).toHaveValue(REASON);
+  },
+);

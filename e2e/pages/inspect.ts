@@ -1,18 +1,14 @@
 import { join } from 'node:path';
-import { expect, type Page } from '@playwright/test';
+import { expect, type Page, test } from '@playwright/test';
 import axe from 'axe-core';
 
 /** Set this to a folder to get a picture of each state, in both themes and at two widths. */
 const pictures = process.env.LAB_SCREENSHOTS;
 
-/** A change of theme costs more than the check, and Backstage's colours fall short mostly in the dark one. */
-const themes: ('dark' | 'light')[] =
-  pictures || process.env.LAB_FULL ? ['light', 'dark'] : ['dark'];
-
 const content = '[data-testid=breakglass], [role=dialog]';
 
 /**
- * Checks a state of the plugin's pages with axe, in each of `themes`.
+ * Checks a state of the plugin's pages with axe, in each of the run's themes.
  * Backstage mounts the page afresh when the theme changes, so `reach` runs once for each.
  */
 export async function inspect(
@@ -23,6 +19,9 @@ export async function inspect(
   if (!(await page.evaluate(() => 'axe' in window)))
     await page.evaluate(axe.source);
 
+  const themes: ('dark' | 'light')[] = pictures
+    ? ['light', 'dark']
+    : test.info().config.metadata.themes;
   for (const theme of themes) {
     await page.emulateMedia({ colorScheme: theme });
     await expect(page.locator('body')).toHaveAttribute(

@@ -40,30 +40,31 @@ test('a Flight request waits with its reason as plain text, blocks a second one,
   await expect(page.getByText('The request was cancelled')).toBeVisible();
 });
 
-test('a pod that goes before Start leads to the same request for a current one @full', async ({
-  page,
-  newApp,
-}) => {
-  const app = await newApp({ replicas: 2 });
-  const pages = new DebugPages(page);
-  await signIn(page, app.owner, { path: debugTab(app) });
-  await page.route(
-    '**/sessions/*/start',
-    async route => {
-      await kubectl(['delete', 'pod', app.pod], { namespace: app.namespace });
-      await route.continue();
-    },
-    { times: 1 },
-  );
+test(
+  'a pod that goes before Start leads to the same request for a current one',
+  { tag: '@full' },
+  async ({ page, newApp }) => {
+    const app = await newApp({ replicas: 2 });
+    const pages = new DebugPages(page);
+    await signIn(page, app.owner, { path: debugTab(app) });
+    await page.route(
+      '**/sessions/*/start',
+      async route => {
+        await kubectl(['delete', 'pod', app.pod], { namespace: app.namespace });
+        await route.continue();
+      },
+      { times: 1 },
+    );
 
-  await pages.choose(app.pod);
-  await pages.submit();
-  await pages.link('Ask again for a current pod').click();
-  await expect(page.getByText(`${app.pod} is gone, so`)).toBeVisible();
-  await pages.button('Start session').click();
-  await pages.waitForPrompt();
-  await pages.end();
-});
+    await pages.choose(app.pod);
+    await pages.submit();
+    await pages.link('Ask again for a current pod').click();
+    await expect(page.getByText(`${app.pod} is gone, so`)).toBeVisible();
+    await pages.button('Start session').click();
+    await pages.waitForPrompt();
+    await pages.end();
+  },
+);
 
 test('an outsider gets an explanation, and neither a form nor an error', async ({
   page,

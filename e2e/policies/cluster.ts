@@ -11,9 +11,11 @@ import { parse } from 'yaml';
 import { kubectl } from '../support/kubectl.ts';
 import { type Call, objects } from './objects.ts';
 
-export const versions: KubernetesVersion[] = process.env.LAB_FULL
-  ? ['1.34', '1.30']
-  : ['1.34'];
+/** The newest Kubernetes that is supported, and the oldest. */
+export const versions: { version: KubernetesVersion; tag: string[] }[] = [
+  { version: '1.34', tag: [] },
+  { version: '1.30', tag: ['@full'] },
+];
 
 export interface Answer<T = unknown> {
   status: number;

@@ -49,172 +49,179 @@ const pathOf = ({
   name: string;
 }) => `/apis/${apiVersion}/${kind.toLowerCase().replace(/y$/, 'ie')}s/${name}`;
 
-for (const version of versions) {
-  test.describe(`Kubernetes ${version}, rendered for a user on a Ground cluster with other label keys`, () => {
-    test.describe.configure({ mode: 'default' });
-    let cluster: Cluster;
-    const verdict = async (call: Call) => verdictOf(await cluster.send(call));
+for (const { version, tag } of versions) {
+  test.describe(
+    `Kubernetes ${version}, rendered for a user on a Ground cluster with other label keys`,
+    { tag },
+    () => {
+      test.describe.configure({ mode: 'default' });
+      let cluster: Cluster;
+      const verdict = async (call: Call) => verdictOf(await cluster.send(call));
 
-    /** As the portal sees it, with the reader's rights. */
-    async function drift() {
-      const read = async (ref: Parameters<typeof pathOf>[0]) => {
-        const { status, message, body } = await cluster.send<object>({
+      /** As the portal sees it, with the reader's rights. */
+      async function drift() {
+        const read = async (ref: Parameters<typeof pathOf>[0]) => {
+          const { status, message, body } = await cluster.send<object>({
+            method: 'GET',
+            path: pathOf(ref),
+            as: stage.portal,
+          });
+          if (status !== 200 && status !== 404) throw new Error(message);
+          return status === 200 ? body : undefined;
+        };
+        return [
+          ...(await objects.findPolicyDrift(read, installation)),
+          ...(await objects.findRoleDrift(read, installation)),
+        ];
+      }
+
+      test.beforeAll(async () => {
+        // A control plane starts slowly on a busy machine.
+        test.setTimeout(600_000);
+        cluster = await startCluster(version);
+        await cluster.install(flags);
+        await setStage(cluster, installation, 'sre');
+      });
+      test.afterAll(() => cluster?.stop());
+
+      test('every probe is refused and every twin admitted', async () => {
+        for (const {
+          policy,
+          what,
+          message,
+          refused,
+          admitted,
+        } of objects.probesOf(stage, {
+          operatorGroup: 'sre',
+          now: new Date(),
+        })) {
+          expect
+            .soft(await verdict(refused), what)
+            .toMatch(refusedBy(policy, message));
+          expect
+            .soft(await verdict(admitted), `the twin of ${what}`)
+            .toBe('admitted');
+        }
+      });
+
+      test('the policies decide each tier as the backend does', () =>
+        checkTiers(cluster, installation));
+
+      test('only the listed service accounts may exec on Flight', async () => {
+        const [listed, other] = ['backup', 'other'].map(name => ({
+          username: `system:serviceaccount:stage:${name}`,
+        }));
+        await allowAll(cluster, 'stage', other.username);
+        await allowAll(cluster, 'stage', listed.username);
+        await cluster.settle(exec(listed));
+        expect(await verdict(exec(other))).toMatch(
+          refusedBy('no-exec', 'closed on Flight'),
+        );
+      });
+
+      // 1.30's checker knows neither image volumes nor a subject's namespace, though both evaluate there.
+      if (version !== '1.30') {
+        test('the API server finds no fault in the types of any policy', async () => {
+          const policies = (field: string) =>
+            kubectl(
+              [
+                'get',
+                'validatingadmissionpolicies',
+                `--output=jsonpath={.items[*].${field}}`,
+              ],
+              { kubeconfig: cluster.kubeconfig },
+            );
+          await expect
+            .poll(() => policies('status.observedGeneration'))
+            .toBe(await policies('metadata.generation'));
+          expect(
+            await policies('status.typeChecking.expressionWarnings[*].warning'),
+          ).toBe('');
+        });
+      }
+
+      test('what the server stores is no drift, and a weakened or deleted object is', async () => {
+        expect(await drift()).toEqual([]);
+
+        const options = { kubeconfig: cluster.kubeconfig };
+        await kubectl(
+          [
+            'patch',
+            'validatingadmissionpolicy/tower-breakglass-copy-pod',
+            '--patch={"spec":{"failurePolicy":"Ignore"}}',
+          ],
+          options,
+        );
+        await kubectl(
+          [
+            'delete',
+            'validatingadmissionpolicybinding/tower-breakglass-pod-delete',
+            'clusterrole/tower-breakglass-debug-copy',
+          ],
+          options,
+        );
+        expect(await drift()).toEqual([
+          {
+            kind: 'ValidatingAdmissionPolicy',
+            name: 'tower-breakglass-copy-pod',
+            problem: 'differs at spec.failurePolicy',
+          },
+          {
+            kind: 'ValidatingAdmissionPolicyBinding',
+            name: 'tower-breakglass-pod-delete',
+            problem: 'is missing',
+          },
+          {
+            kind: 'ClusterRole',
+            name: 'tower-breakglass-debug-copy',
+            problem: 'is missing',
+          },
+        ]);
+      });
+
+      test('a warn-only rollout by Kustomize warns people, still refuses the portal, and installs the egress profiles', async () => {
+        const [file, out] = ['egress.yaml', 'out'].map(name =>
+          test.info().outputPath(name),
+        );
+        writeFileSync(
+          file,
+          'profiles: [{name: dns, description: Names, namespaces: [stage], egress: [{ports: [{port: 53}]}]}]',
+        );
+        await run([
+          'breakglass',
+          'manifests',
+          ...flags,
+          '--warn-only',
+          '--egress-profiles',
+          file,
+          '--out',
+          out,
+        ]);
+        await kubectl(['apply', '--kustomize', out], {
+          kubeconfig: cluster.kubeconfig,
+        });
+
+        await cluster.settle(exec(staged.person));
+        expect((await cluster.send(exec(staged.person))).warning).toContain(
+          'closed on Flight',
+        );
+        expect(await verdict(exec(stage.portal))).toMatch(
+          refusedBy('no-exec-portal', 'never execs'),
+        );
+        expect(await drift()).toEqual([]);
+
+        const path =
+          '/apis/networking.k8s.io/v1/namespaces/stage/networkpolicies';
+        const { body } = await cluster.send<{ items: object[] }>({
           method: 'GET',
-          path: pathOf(ref),
+          path,
           as: stage.portal,
         });
-        if (status !== 200 && status !== 404) throw new Error(message);
-        return status === 200 ? body : undefined;
-      };
-      return [
-        ...(await objects.findPolicyDrift(read, installation)),
-        ...(await objects.findRoleDrift(read, installation)),
-      ];
-    }
-
-    test.beforeAll(async () => {
-      // A control plane starts slowly on a busy machine.
-      test.setTimeout(600_000);
-      cluster = await startCluster(version);
-      await cluster.install(flags);
-      await setStage(cluster, installation, 'sre');
-    });
-    test.afterAll(() => cluster?.stop());
-
-    test('every probe is refused and every twin admitted', async () => {
-      for (const {
-        policy,
-        what,
-        message,
-        refused,
-        admitted,
-      } of objects.probesOf(stage, { operatorGroup: 'sre', now: new Date() })) {
-        expect
-          .soft(await verdict(refused), what)
-          .toMatch(refusedBy(policy, message));
-        expect
-          .soft(await verdict(admitted), `the twin of ${what}`)
-          .toBe('admitted');
-      }
-    });
-
-    test('the policies decide each tier as the backend does', () =>
-      checkTiers(cluster, installation));
-
-    test('only the listed service accounts may exec on Flight', async () => {
-      const [listed, other] = ['backup', 'other'].map(name => ({
-        username: `system:serviceaccount:stage:${name}`,
-      }));
-      await allowAll(cluster, 'stage', other.username);
-      await allowAll(cluster, 'stage', listed.username);
-      await cluster.settle(exec(listed));
-      expect(await verdict(exec(other))).toMatch(
-        refusedBy('no-exec', 'closed on Flight'),
-      );
-    });
-
-    // 1.30's checker knows neither image volumes nor a subject's namespace, though both evaluate there.
-    if (version !== '1.30') {
-      test('the API server finds no fault in the types of any policy', async () => {
-        const policies = (field: string) =>
-          kubectl(
-            [
-              'get',
-              'validatingadmissionpolicies',
-              `--output=jsonpath={.items[*].${field}}`,
-            ],
-            { kubeconfig: cluster.kubeconfig },
-          );
-        await expect
-          .poll(() => policies('status.observedGeneration'))
-          .toBe(await policies('metadata.generation'));
-        expect(
-          await policies('status.typeChecking.expressionWarnings[*].warning'),
-        ).toBe('');
+        expect(objects.egressProfilesOf(body.items)).toEqual({
+          defaultDeny: true,
+          profiles: [{ name: 'dns', description: 'Names' }],
+        });
       });
-    }
-
-    test('what the server stores is no drift, and a weakened or deleted object is', async () => {
-      expect(await drift()).toEqual([]);
-
-      const options = { kubeconfig: cluster.kubeconfig };
-      await kubectl(
-        [
-          'patch',
-          'validatingadmissionpolicy/tower-breakglass-copy-pod',
-          '--patch={"spec":{"failurePolicy":"Ignore"}}',
-        ],
-        options,
-      );
-      await kubectl(
-        [
-          'delete',
-          'validatingadmissionpolicybinding/tower-breakglass-pod-delete',
-          'clusterrole/tower-breakglass-debug-copy',
-        ],
-        options,
-      );
-      expect(await drift()).toEqual([
-        {
-          kind: 'ValidatingAdmissionPolicy',
-          name: 'tower-breakglass-copy-pod',
-          problem: 'differs at spec.failurePolicy',
-        },
-        {
-          kind: 'ValidatingAdmissionPolicyBinding',
-          name: 'tower-breakglass-pod-delete',
-          problem: 'is missing',
-        },
-        {
-          kind: 'ClusterRole',
-          name: 'tower-breakglass-debug-copy',
-          problem: 'is missing',
-        },
-      ]);
-    });
-
-    test('a warn-only rollout by Kustomize warns people, still refuses the portal, and installs the egress profiles', async () => {
-      const [file, out] = ['egress.yaml', 'out'].map(name =>
-        test.info().outputPath(name),
-      );
-      writeFileSync(
-        file,
-        'profiles: [{name: dns, description: Names, namespaces: [stage], egress: [{ports: [{port: 53}]}]}]',
-      );
-      await run([
-        'breakglass',
-        'manifests',
-        ...flags,
-        '--warn-only',
-        '--egress-profiles',
-        file,
-        '--out',
-        out,
-      ]);
-      await kubectl(['apply', '--kustomize', out], {
-        kubeconfig: cluster.kubeconfig,
-      });
-
-      await cluster.settle(exec(staged.person));
-      expect((await cluster.send(exec(staged.person))).warning).toContain(
-        'closed on Flight',
-      );
-      expect(await verdict(exec(stage.portal))).toMatch(
-        refusedBy('no-exec-portal', 'never execs'),
-      );
-      expect(await drift()).toEqual([]);
-
-      const path =
-        '/apis/networking.k8s.io/v1/namespaces/stage/networkpolicies';
-      const { body } = await cluster.send<{ items: object[] }>({
-        method: 'GET',
-        path,
-        as: stage.portal,
-      });
-      expect(objects.egressProfilesOf(body.items)).toEqual({
-        defaultDeny: true,
-        profiles: [{ name: 'dns', description: 'Names' }],
-      });
-    });
-  });
+    },
+  );
 }

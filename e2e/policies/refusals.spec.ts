@@ -29,8 +29,8 @@ function withoutLabels(call: Call): Call {
   };
 }
 
-for (const version of versions) {
-  test.describe(`Kubernetes ${version}`, () => {
+for (const { version, tag } of versions) {
+  test.describe(`Kubernetes ${version}`, { tag }, () => {
     let cluster: Cluster;
     const verdict = async (call: Call) => verdictOf(await cluster.send(call));
     withStagedCluster(version, started => (cluster = started));

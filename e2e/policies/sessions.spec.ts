@@ -8,8 +8,8 @@ import { withStagedCluster } from './staged.ts';
 
 const { bindingsPath, dryRun, podsPath } = objects;
 
-for (const version of versions) {
-  test.describe(`Kubernetes ${version}`, () => {
+for (const { version, tag } of versions) {
+  test.describe(`Kubernetes ${version}`, { tag }, () => {
     let cluster: Cluster;
     const verdict = async (call: Call) => verdictOf(await cluster.send(call));
     withStagedCluster(version, started => (cluster = started));

@@ -132,28 +132,30 @@ test('an approval goes through on shop-canary in a popup, and on shop-prod by a 
   }
 });
 
-test('a broken glass goes through on shop-canary and shop-prod @full', async ({
-  visit,
-}) => {
-  const admin = await visit('admin', '/breakglass');
-  for (const [environment, level] of levels) {
-    await openForm(admin, environment);
-    await admin.submit('Break the glass');
-    await admin.button('Alert everyone and start').click();
-    const popup = await popupOf(admin, 'Sign in to confirm');
-    await expect(popup.getByRole('main')).toContainText(
-      'alone, with no second person',
-    );
-    await photograph(popup, 'approval-page-glass');
-    await signFor(popup, 'admin');
-    await admin.waitForPrompt();
-    await admin.end();
-    await expect(admin.panel('Details')).toContainText(level);
-    await expect(admin.panel('Details')).toContainText(
-      'admin@example.com signed in to break the glass',
-    );
-  }
-});
+test(
+  'a broken glass goes through on shop-canary and shop-prod',
+  { tag: '@full' },
+  async ({ visit }) => {
+    const admin = await visit('admin', '/breakglass');
+    for (const [environment, level] of levels) {
+      await openForm(admin, environment);
+      await admin.submit('Break the glass');
+      await admin.button('Alert everyone and start').click();
+      const popup = await popupOf(admin, 'Sign in to confirm');
+      await expect(popup.getByRole('main')).toContainText(
+        'alone, with no second person',
+      );
+      await photograph(popup, 'approval-page-glass');
+      await signFor(popup, 'admin');
+      await admin.waitForPrompt();
+      await admin.end();
+      await expect(admin.panel('Details')).toContainText(level);
+      await expect(admin.panel('Details')).toContainText(
+        'admin@example.com signed in to break the glass',
+      );
+    }
+  },
+);
 
 test('the approval page shows only what is signed, in no frame, and gives its token to the portal alone', async ({
   page,

@@ -20,19 +20,7 @@ interface Fixtures {
 }
 
 /* eslint-disable no-empty-pattern -- Playwright reads a fixture's dependencies from this pattern. */
-export const test = base.extend<Fixtures & { fullOnly: void }>({
-  // Automatic, so it skips before the slow fixtures are made.
-  fullOnly: [
-    async ({}, use, info) => {
-      info.skip(
-        info.tags.includes('@full') && !process.env.LAB_FULL,
-        'Part of lab/test --full',
-      );
-      await use();
-    },
-    { auto: true },
-  ],
-
+export const test = base.extend<Fixtures>({
   app: async ({ newApp }, use) => use(await newApp()),
 
   newApp: async ({}, use) => {
