@@ -2,6 +2,7 @@ import { Container, Flex, PluginHeader } from '@backstage/ui';
 import { RiTerminalBoxLine } from '@remixicon/react';
 import { Route, Routes, useParams } from 'react-router-dom';
 import { LockOut, useLockOnMe } from './api/lockOut';
+import { QueryProvider } from './api/QueryProvider';
 import { AuditPage } from './audit/AuditPage';
 import { Panel } from './display/layout';
 import { Notice } from './display/Notice';
@@ -17,6 +18,14 @@ import { SessionFrame } from './sessionPage/SessionFrame';
 import { SessionView } from './sessionPage/SessionView';
 
 export function Router() {
+  return (
+    <QueryProvider>
+      <Pages />
+    </QueryProvider>
+  );
+}
+
+function Pages() {
   const lock = useLockOnMe();
   return (
     <Container data-testid="breakglass">

@@ -4,19 +4,17 @@ import {
   isPassing,
   type Failure,
 } from '@tower/plugin-breakglass-common/internal';
-import { createContext, useCallback } from 'react';
+import { createContext } from 'react';
 import { breakglassApiRef } from './BreakglassApi';
-import { useLive } from './useLive';
+import { useApiQuery } from './useApiQuery';
 
 /** The lock on the user, if there is one. The pages then offer nothing. */
 export const LockOut = createContext<Failure | undefined>(undefined);
 
-const delay = () => 30_000;
-
 /** A locked person is refused the list of locks with the lock as its reason, admin or not. */
 export function useLockOnMe(): Failure | undefined {
   const api = useApi(breakglassApiRef);
-  const load = useCallback(async () => {
+  async function load(): Promise<{ lock?: Failure }> {
     try {
       await api.locks();
       return {};
@@ -25,6 +23,11 @@ export function useLockOnMe(): Failure | undefined {
       if (isPassing(failure)) throw error;
       return failure.code === 'locked' ? { lock: failure } : {};
     }
-  }, [api]);
-  return useLive<{ lock?: Failure }>(load, delay).value?.lock;
+  }
+  return useApiQuery({
+    key: ['lockOnMe'],
+    load,
+    live: true,
+    pollMs: () => 30_000,
+  }).value?.lock;
 }

@@ -1,9 +1,11 @@
 import { identityApiRef, useApi } from '@backstage/core-plugin-api';
-import useAsync from 'react-use/esm/useAsync';
+import { useApiQuery } from './useApiQuery';
 
 /** The user's entity ref as the backend writes it, once it is known. */
 export function useMe(): string | undefined {
   const identity = useApi(identityApiRef);
-  const { value } = useAsync(() => identity.getBackstageIdentity(), [identity]);
-  return value?.userEntityRef.toLocaleLowerCase('en-US');
+  return useApiQuery({
+    key: ['me'],
+    load: async () => (await identity.getBackstageIdentity()).userEntityRef,
+  }).value?.toLocaleLowerCase('en-US');
 }

@@ -5,9 +5,9 @@ import {
   type AuditPage as Page,
   type AuditQuery,
 } from '@tower/plugin-breakglass-common/internal';
-import { useCallback, useState } from 'react';
+import { useState } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
-import { once, usePolled } from '../api/usePolled';
+import { useApiQuery } from '../api/useApiQuery';
 import { Aside, Mono, Panel } from '../display/layout';
 import { LoadStatus, Notice } from '../display/Notice';
 import { Pager } from '../display/Pager';
@@ -58,15 +58,14 @@ export function AuditPage() {
 function Events({ type, actor, sessionId }: AuditQuery) {
   const api = useApi(breakglassApiRef);
   const [trail, setTrail] = useState<string[]>([]);
-  const load = useCallback(
-    () =>
-      api.audit({ type, actor, sessionId, limit: 25, cursor: trail.at(-1) }),
-    [api, type, actor, sessionId, trail],
-  );
-  const polled = usePolled(load, once);
-  const page = polled.value;
+  const asked = { type, actor, sessionId, limit: 25, cursor: trail.at(-1) };
+  const query = useApiQuery({
+    key: ['audit', asked],
+    load: () => api.audit(asked),
+  });
+  const page = query.value;
 
-  if (!page) return <LoadStatus what="audit trail" of={polled} />;
+  if (!page) return <LoadStatus what="audit trail" of={query} />;
   return (
     <>
       <Text as="p">{describeHead(page)}</Text>

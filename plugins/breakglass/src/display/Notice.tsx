@@ -1,7 +1,7 @@
 import { Alert, Button, Flex, Skeleton } from '@backstage/ui';
 import type { Failure } from '@tower/plugin-breakglass-common/internal';
 import type { ReactNode } from 'react';
-import type { Polled } from '../api/usePolled';
+import type { ApiQuery } from '../api/useApiQuery';
 import styles from './display.module.css';
 import type { Tone } from './Pill';
 
@@ -74,7 +74,7 @@ export function LoadStatus({
 }: {
   /** Without its article. */
   what: string;
-  of: Polled<unknown>;
+  of: ApiQuery<unknown>;
 }) {
   if (failure)
     return (

@@ -1,9 +1,8 @@
 import { useApi } from '@backstage/core-plugin-api';
 import { Flex, Text } from '@backstage/ui';
 import { failureOf, type Lock } from '@tower/plugin-breakglass-common/internal';
-import { useCallback } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
-import { listDelay, useLive } from '../api/useLive';
+import { liveList, useApiQuery } from '../api/useApiQuery';
 import { ActionDialog } from '../display/ActionDialog';
 import { Inline, Panel, Rows, Verbatim } from '../display/layout';
 import { FailureNotice } from '../display/Notice';
@@ -18,10 +17,7 @@ export function LocksPanel() {
     value: locks,
     failure,
     refresh,
-  } = useLive(
-    useCallback(() => api.locks(), [api]),
-    listDelay,
-  );
+  } = useApiQuery({ key: ['locks'], load: () => api.locks(), ...liveList });
   if (!locks || failure?.code === 'not-allowed') return null;
 
   async function lift({ id }: Lock) {

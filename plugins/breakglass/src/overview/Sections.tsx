@@ -1,9 +1,8 @@
 import { useApi } from '@backstage/core-plugin-api';
 import { Flex } from '@backstage/ui';
-import { useCallback } from 'react';
 import { NavLink, Outlet } from 'react-router-dom';
 import { breakglassApiRef } from '../api/BreakglassApi';
-import { once, usePolled } from '../api/usePolled';
+import { useApiQuery } from '../api/useApiQuery';
 import { useSessionLinks } from '../sessions/useSessionLinks';
 import styles from './overview.module.css';
 
@@ -12,10 +11,10 @@ export function Sections() {
   const api = useApi(breakglassApiRef);
   const links = useSessionLinks();
   // Auditors and admins are known by the server's answer.
-  const mayAudit = usePolled(
-    useCallback(() => api.audit({ limit: 1 }), [api]),
-    once,
-  ).value;
+  const mayAudit = useApiQuery({
+    key: ['mayAudit'],
+    load: () => api.audit({ limit: 1 }),
+  }).value;
   return (
     <Flex direction="column" gap="4">
       <nav aria-label="Break-glass pages" className={styles.sections}>

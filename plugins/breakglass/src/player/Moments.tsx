@@ -1,8 +1,8 @@
 import { useApi } from '@backstage/core-plugin-api';
 import { Tab, TabList, TabPanel, Tabs } from '@backstage/ui';
-import { useCallback, useMemo } from 'react';
+import { useMemo } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
-import { once, usePolled } from '../api/usePolled';
+import { useApiQuery } from '../api/useApiQuery';
 import { ActionButton } from '../display/ActionButton';
 import { Aside, Inline, Surface } from '../display/layout';
 import { FailureNotice, Loading } from '../display/Notice';
@@ -43,10 +43,10 @@ export function Moments({
 
 function CommandList({ sessionId, ...jumps }: Jumps & { sessionId: string }) {
   const api = useApi(breakglassApiRef);
-  const { value, failure } = usePolled(
-    useCallback(() => api.commands(sessionId), [api, sessionId]),
-    once,
-  );
+  const { value, failure } = useApiQuery({
+    key: ['commands', sessionId],
+    load: () => api.commands(sessionId),
+  });
   const items = useMemo(
     () => value?.items.map(({ seconds, text }) => ({ seconds, content: text })),
     [value],

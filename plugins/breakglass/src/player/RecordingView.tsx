@@ -4,10 +4,9 @@ import {
   failureOf,
   type Session,
 } from '@tower/plugin-breakglass-common/internal';
-import { useCallback } from 'react';
 import useUpdateEffect from 'react-use/esm/useUpdateEffect';
 import { breakglassApiRef } from '../api/BreakglassApi';
-import { once, usePolled } from '../api/usePolled';
+import { useApiQuery } from '../api/useApiQuery';
 import { Inline } from '../display/layout';
 import { LoadStatus, Notice } from '../display/Notice';
 import { EvidencePanel } from '../evidence/EvidencePanel';
@@ -57,8 +56,8 @@ export function RecordingView(watched: WatchedSession) {
 function OpenRecording({ watched }: { watched: WatchedSession }) {
   const { session } = watched;
   const actions = useSessionAction(watched);
-  const polled = useEvidence(session);
-  const { value: evidence, failure } = polled;
+  const query = useEvidence(session);
+  const { value: evidence, failure } = query;
   if (evidence && 'manifest' in evidence)
     // Another recording must not inherit what was hashed of this one.
     return (
@@ -69,7 +68,7 @@ function OpenRecording({ watched }: { watched: WatchedSession }) {
       />
     );
 
-  const status = <LoadStatus what="manifest" of={polled} />;
+  const status = <LoadStatus what="manifest" of={query} />;
   if (!evidence && !failure) return status;
   return (
     <>
@@ -92,16 +91,16 @@ function OpenRecording({ watched }: { watched: WatchedSession }) {
 
 function useEvidence({ id, recording }: Session) {
   const api = useApi(breakglassApiRef);
-  const load = useCallback(async () => {
+  async function load() {
     const signed = api.manifest(id);
     const trust = api.trust().then(
       value => ({ value }),
       error => ({ failure: failureOf(error) }),
     );
     return judgeEvidence(id, await signed, await trust);
-  }, [api, id]);
-  const polled = usePolled(load, once);
+  }
+  const query = useApiQuery({ key: ['evidence', id], load });
   // The bundles can arrive while the recording plays.
-  useUpdateEffect(polled.refresh, [recording?.anchored]);
-  return polled;
+  useUpdateEffect(query.refresh, [recording?.anchored]);
+  return query;
 }

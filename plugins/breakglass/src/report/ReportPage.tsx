@@ -6,9 +6,8 @@ import {
   spanOf,
   type Report,
 } from '@tower/plugin-breakglass-common/internal';
-import { useCallback } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
-import { once, usePolled } from '../api/usePolled';
+import { useApiQuery } from '../api/useApiQuery';
 import { Downloads } from '../display/Downloads';
 import { Aside, Mono, Panel } from '../display/layout';
 import { LoadStatus } from '../display/Notice';
@@ -26,11 +25,11 @@ export function ReportPage() {
   const { search, set } = useAddressFilters();
   const recent = recentQuarters();
   const quarter = quarterSchema.catch(recent[0]).parse(search.get('quarter'));
-  const polled = usePolled(
-    useCallback(() => api.report(quarter), [api, quarter]),
-    once,
-  );
-  const report = polled.value;
+  const query = useApiQuery({
+    key: ['report', quarter],
+    load: () => api.report(quarter),
+  });
+  const report = query.value;
 
   return (
     <>
@@ -49,7 +48,7 @@ export function ReportPage() {
           />
         }
       >
-        <LoadStatus what="report" of={polled} />
+        <LoadStatus what="report" of={query} />
         {report && <Summary report={report} />}
       </Panel>
       {report && (

@@ -13,8 +13,8 @@ interface WithTargetsProps {
 
 /** Shows its children once the component has an environment, and otherwise says why it has none. */
 export function WithTargets({ entityRef, children }: WithTargetsProps) {
-  const polled = useTargets(entityRef);
-  const { value: targets, failure, refresh } = polled;
+  const query = useTargets(entityRef);
+  const { value: targets, failure, refresh } = query;
 
   if (failure?.code === 'locked') return <LockedOutNotice lock={failure} />;
   if (failure?.code === 'not-allowed') {
@@ -24,7 +24,7 @@ export function WithTargets({ entityRef, children }: WithTargetsProps) {
       </Notice>
     );
   }
-  if (!targets) return <LoadStatus what="environments" of={polled} />;
+  if (!targets) return <LoadStatus what="environments" of={query} />;
 
   const { environments, unreachable, labelCommand } = targets;
   return (

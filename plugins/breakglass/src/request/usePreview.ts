@@ -1,11 +1,11 @@
 import { useApi } from '@backstage/core-plugin-api';
+import { useQuery } from '@tanstack/react-query';
 import {
   failureOf,
   type Failure,
   type Preview,
   type PreviewRequest,
 } from '@tower/plugin-breakglass-common/internal';
-import { useEffect, useState } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
 
 const debounceMs = 200;
@@ -21,25 +21,21 @@ export function usePreview(
   podStatus: string | undefined,
 ): Answer {
   const api = useApi(breakglassApiRef);
-  const [last, setLast] = useState<Answer & { asked: string }>();
-  const asked = request && JSON.stringify(request);
-
-  // The pod's status is a dependency because a refusal may end when it changes.
-  useEffect(() => {
-    if (!asked) return undefined;
-    let current = true;
-    const timer = setTimeout(async () => {
-      const answer = await api.preview(JSON.parse(asked)).then(
+  const choices = JSON.stringify(request);
+  const { data } = useQuery<Answer>({
+    // A refusal may end when the pod's status changes.
+    queryKey: ['preview', choices, podStatus],
+    enabled: Boolean(request),
+    async queryFn({ signal }) {
+      await new Promise(resolve => setTimeout(resolve, debounceMs));
+      signal.throwIfAborted();
+      return api.preview(request!).then(
         preview => ({ preview }),
         error => ({ failure: failureOf(error) }),
       );
-      if (current) setLast({ asked, ...answer });
-    }, debounceMs);
-    return () => {
-      current = false;
-      clearTimeout(timer);
-    };
-  }, [api, asked, podStatus]);
-
-  return last && last.asked === asked ? last : {};
+    },
+    placeholderData: (answer, earlier) =>
+      earlier?.queryKey[1] === choices ? answer : undefined,
+  });
+  return data ?? {};
 }

@@ -1,11 +1,10 @@
 import { useApi } from '@backstage/core-plugin-api';
 import { Text } from '@backstage/ui';
 import type { SearchHit } from '@tower/plugin-breakglass-common/internal';
-import { useCallback } from 'react';
 import { Link } from 'react-router-dom';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { firstFilled } from '../api/pages';
-import { once, usePolled } from '../api/usePolled';
+import { useApiQuery } from '../api/useApiQuery';
 import { Aside, Mono } from '../display/layout';
 import { LoadStatus } from '../display/Notice';
 import { Pager } from '../display/Pager';
@@ -30,18 +29,21 @@ export function SearchResults({
 }) {
   const api = useApi(breakglassApiRef);
   const from = trail.at(-1);
-  const load = useCallback(() => {
-    const entityRef = component || undefined;
-    return firstFilled(from, cursor =>
-      api.search({ q, entityRef, commandsOnly, cursor, limit: 25 }),
-    );
-  }, [api, q, component, commandsOnly, from]);
-  const polled = usePolled(load, once);
-  const page = polled.value;
+  const asked = {
+    q,
+    entityRef: component || undefined,
+    commandsOnly,
+    limit: 25,
+  };
+  const query = useApiQuery({
+    key: ['search', asked, from],
+    load: () => firstFilled(from, cursor => api.search({ ...asked, cursor })),
+  });
+  const page = query.value;
 
   return (
     <>
-      <LoadStatus what="results" of={polled} />
+      <LoadStatus what="results" of={query} />
       {page?.items.length === 0 && (
         <Text as="p" role="status">
           {trail.length > 0

@@ -22,8 +22,8 @@ export function SessionFrame({
   const links = useSessionLinks();
   const askingAgain = useMatch(links.again(id));
   const lock = useContext(LockOut);
-  const polled = useSession(id);
-  const { value: session, failure, refresh, replace } = polled;
+  const query = useSession(id);
+  const { value: session, failure, refresh, replace } = query;
 
   // The notice of the lock stands above.
   if (lock && failure?.code === 'locked') return null;
@@ -31,7 +31,7 @@ export function SessionFrame({
     return failure?.code === 'not-allowed' || failure?.code === 'not-found' ? (
       <Unseen failure={failure} />
     ) : (
-      <LoadStatus what="session" of={polled} />
+      <LoadStatus what="session" of={query} />
     );
 
   // A terminal reports its own connection, and must not be pushed about while it does.

@@ -5,10 +5,10 @@ import type {
   SessionEvent,
   SessionEventPage,
 } from '@tower/plugin-breakglass-common/internal';
-import { useCallback, useRef } from 'react';
+import { useRef } from 'react';
 import useUpdateEffect from 'react-use/esm/useUpdateEffect';
 import { breakglassApiRef } from '../api/BreakglassApi';
-import { listDelay, useLive } from '../api/useLive';
+import { liveList, useApiQuery } from '../api/useApiQuery';
 import { Aside, Inline, Panel, Verbatim } from '../display/layout';
 import { LoadStatus } from '../display/Notice';
 import { formatInstant } from '../display/time';
@@ -19,7 +19,7 @@ import styles from './sessionPage.module.css';
 export function Timeline({ session }: { session: Session }) {
   const api = useApi(breakglassApiRef);
   const pagesWanted = useRef(1);
-  const load = useCallback(async (): Promise<SessionEventPage> => {
+  async function load(): Promise<SessionEventPage> {
     let { items, nextCursor } = await api.events(session.id);
     for (let read = 1; nextCursor && read < pagesWanted.current; read += 1) {
       const page = await api.events(session.id, nextCursor);
@@ -27,10 +27,10 @@ export function Timeline({ session }: { session: Session }) {
       nextCursor = page.nextCursor;
     }
     return { items, nextCursor };
-  }, [api, session.id]);
-  const polled = useLive(load, listDelay);
-  const { value, refresh, nudge } = polled;
-  useUpdateEffect(nudge, [session.state, session.reviewDue]);
+  }
+  const query = useApiQuery({ key: ['events', session.id], load, ...liveList });
+  const { value, refresh, invalidate } = query;
+  useUpdateEffect(invalidate, [session.state, session.reviewDue]);
 
   const visitors = [
     ...new Set(
@@ -47,7 +47,7 @@ export function Timeline({ session }: { session: Session }) {
 
   return (
     <Panel title="Timeline">
-      <LoadStatus what="timeline" of={polled} />
+      <LoadStatus what="timeline" of={query} />
       {value && (
         <ol className={styles.timeline}>
           {value.items

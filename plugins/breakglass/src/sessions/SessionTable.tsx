@@ -1,10 +1,10 @@
 import { useApi } from '@backstage/core-plugin-api';
 import { Table, Text, useBreakpoint } from '@backstage/ui';
 import type { SessionQuery } from '@tower/plugin-breakglass-common/internal';
-import { useCallback, useState } from 'react';
+import { useState } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { firstFilled } from '../api/pages';
-import { listDelay, useLive } from '../api/useLive';
+import { liveList, useApiQuery } from '../api/useApiQuery';
 import { LoadStatus } from '../display/Notice';
 import { Pager } from '../display/Pager';
 import { narrowColumns, wideColumns } from './sessionColumns';
@@ -32,20 +32,18 @@ export function SessionTable({
   const columns = wide ? wideColumns : narrowColumns;
   const [trail, setTrail] = useState<string[]>([]);
 
-  const asked = JSON.stringify(filter);
-  const load = useCallback(
-    () =>
-      firstFilled(trail.at(-1), cursor =>
-        api.sessions({ ...JSON.parse(asked), limit: pageSize, cursor }),
-      ),
-    [api, asked, pageSize, trail],
-  );
-  const polled = useLive(load, listDelay);
-  const page = polled.value;
+  const asked = { ...filter, limit: pageSize };
+  const from = trail.at(-1);
+  const query = useApiQuery({
+    key: ['sessions', asked, from],
+    load: () => firstFilled(from, cursor => api.sessions({ ...asked, cursor })),
+    ...liveList,
+  });
+  const page = query.value;
 
   return (
     <>
-      <LoadStatus what="sessions" of={polled} />
+      <LoadStatus what="sessions" of={query} />
       {page?.items.length === 0 && (
         <Text as="p" color="secondary">
           {trail.length > 0 ? 'There are no older sessions.' : empty}

@@ -1,16 +1,15 @@
 import { identityApiRef, useApi } from '@backstage/core-plugin-api';
 import { openStates } from '@tower/plugin-breakglass-common/internal';
-import { useCallback } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
-import { listDelay, useLive } from '../api/useLive';
+import { liveList, useApiQuery } from '../api/useApiQuery';
 
 /** A page that holds the user's one open session, or nothing. */
 export function useOpenSession() {
   const api = useApi(breakglassApiRef);
   const identity = useApi(identityApiRef);
-  const load = useCallback(async () => {
+  async function load() {
     const { userEntityRef } = await identity.getBackstageIdentity();
     return api.sessions({ requester: userEntityRef, state: [...openStates] });
-  }, [api, identity]);
-  return useLive(load, listDelay);
+  }
+  return useApiQuery({ key: ['openSession'], load, ...liveList });
 }

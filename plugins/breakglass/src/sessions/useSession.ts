@@ -3,9 +3,8 @@ import {
   isFinal,
   type Session,
 } from '@tower/plugin-breakglass-common/internal';
-import { useCallback } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
-import { useLive } from '../api/useLive';
+import { useApiQuery } from '../api/useApiQuery';
 import { secondsBetween } from '../display/time';
 
 export interface WatchedSession {
@@ -14,9 +13,9 @@ export interface WatchedSession {
   replace(session: Session): void;
 }
 
-function pollDelay(
+function pollMs(
   { state, recording, delay, reviewDue, startedAt, endedAt, now }: Session,
-  signalled: boolean,
+  hasSignals: boolean,
 ): number | undefined {
   if (isFinal(state) && (!recording || recording.sha256))
     return reviewDue || recording?.anchored === false ? 15_000 : undefined;
@@ -25,14 +24,22 @@ function pollDelay(
     // Most are over in a moment. A slow one must not use up the user's calls.
     return secondsBetween(endedAt ?? startedAt ?? now, now) < 5 ? 300 : 1500;
   if (isFinal(state)) return 1000;
-  return signalled ? 10_000 : 2000;
+  return hasSignals ? 10_000 : 2000;
+}
+
+/** A hidden tab must still attach, or the session would end unattended, and its title must warn of the right deadline. */
+function needsTerminal({ state, actions }: Session): boolean {
+  return state === 'starting' || actions.includes('attach');
 }
 
 /** One session, kept up to date. */
 export function useSession(id: string) {
   const api = useApi(breakglassApiRef);
-  return useLive(
-    useCallback(() => api.session(id), [api, id]),
-    pollDelay,
-  );
+  return useApiQuery({
+    key: ['session', id],
+    load: () => api.session(id),
+    live: true,
+    pollMs,
+    pollsWhileHidden: needsTerminal,
+  });
 }

@@ -2,6 +2,7 @@ import { ButtonLink } from '@backstage/ui';
 import type { Session } from '@tower/plugin-breakglass-common/internal';
 import { useEffect, useState } from 'react';
 import { useMatch } from 'react-router-dom';
+import { QueryProvider } from '../api/QueryProvider';
 import { Countdown } from '../display/Countdown';
 import { Notice } from '../display/Notice';
 import { formatDuration, secondsBetween } from '../display/time';
@@ -12,7 +13,15 @@ import { setLeftSession, type LeftSession } from './leftSession';
 import styles from './terminal.module.css';
 import { useTitleWarning } from './useTitleWarning';
 
-export function TimeToReturn({ id, href, returnBy }: LeftSession) {
+export function TimeToReturn(left: LeftSession) {
+  return (
+    <QueryProvider>
+      <WhileRunning {...left} />
+    </QueryProvider>
+  );
+}
+
+function WhileRunning({ id, href, returnBy }: LeftSession) {
   const isBack = useMatch(href);
   const session = useSession(id).value;
   const [seconds] = useState(() => (returnBy - Date.now()) / 1000);
