@@ -74,7 +74,11 @@ test('an admin whom nobody answers breaks the glass, everyone hears, and an owne
   await owner.page.clock.install();
   await owner.page.clock.pauseAt(Date.now() + 60_000);
   await owner.link('Play and review').click();
-  await expect(owner.button('Sign off')).toBeDisabled();
+  await expect(async () => {
+    // An answer reaches the page by a timer.
+    await owner.page.clock.runFor(1);
+    await expect(owner.button('Sign off')).toBeDisabled({ timeout: 250 });
+  }).toPass({ timeout: 30_000 });
   await owner.page.clock.resume();
   await inspect(owner.page, 'review', async () => {
     await owner.seek('End');
