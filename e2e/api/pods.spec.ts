@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { BUSYBOX_IMAGE, run, webPodSpec } from 'lab';
-import { parseAllDocuments } from 'yaml';
+import { loadAll } from 'js-yaml';
 import { expect, test } from '../support/fixtures.ts';
 import { apply, kubectl, kubectlJson } from '../support/kubectl.ts';
 import { listPods } from '../support/namespace.ts';
@@ -335,9 +335,9 @@ test("a copy can have an egress profile that its namespace has, and that profile
     '--egress-profiles',
     profiles,
   ]);
-  const policies = parseAllDocuments(rendered)
-    .map(document => document.toJS())
-    .filter(object => object?.kind === 'NetworkPolicy');
+  const policies = (loadAll(rendered) as { kind: string }[]).filter(
+    object => object?.kind === 'NetworkPolicy',
+  );
   await apply(policies);
 
   const { environments } = await ownerOf(app).get(

@@ -4,7 +4,7 @@ import {
   type V1NamespaceList,
 } from '@kubernetes/client-node';
 import { run, startControlPlane } from 'lab';
-import { parseAllDocuments } from 'yaml';
+import { loadAll } from 'js-yaml';
 import { apply, kubectl, kubectlJson } from '../support/kubectl.ts';
 import {
   configOf,
@@ -114,7 +114,7 @@ export async function startPlane(): Promise<void> {
     '--service-account',
     'backstage/breakglass',
   ]);
-  manifests = parseAllDocuments(rendered).map(document => document.toJS());
+  manifests = loadAll(rendered) as typeof manifests;
   const accounts = ['breakglass', 'plugin'].map(name => ({
     apiVersion: 'v1',
     kind: 'ServiceAccount',

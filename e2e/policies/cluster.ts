@@ -7,7 +7,7 @@ import {
   startControlPlane,
 } from 'lab';
 import { request } from 'node:https';
-import { parse } from 'yaml';
+import { load } from 'js-yaml';
 import { kubectl } from '../support/kubectl.ts';
 import { type Call, objects } from './objects.ts';
 
@@ -55,9 +55,12 @@ async function connect({
   kubeconfig,
   stop,
 }: ControlPlane): Promise<Cluster> {
-  const { clusters, users } = parse(
+  const { clusters, users } = load(
     await kubectl(['config', 'view', '--raw', '--flatten'], { kubeconfig }),
-  );
+  ) as {
+    clusters: { cluster: Record<string, string> }[];
+    users: { user: Record<string, string> }[];
+  };
   const tls = {
     ca: atob(clusters[0].cluster['certificate-authority-data']),
     cert: atob(users[0].user['client-certificate-data']),

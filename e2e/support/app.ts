@@ -9,7 +9,7 @@ import {
   waitForEntities,
   waitForNoRelations,
 } from 'lab';
-import { stringify } from 'yaml';
+import { dump } from 'js-yaml';
 import {
   createNamespace,
   deleteNamespacesOf,
@@ -112,7 +112,7 @@ export async function createApp({
   const publish = (all: object[]) =>
     writeFileSync(
       join(directory, 'catalog-info.yaml'),
-      all.map(entity => stringify(entity)).join('---\n'),
+      all.map(entity => dump(entity, { skipInvalid: true })).join('---\n'),
     );
 
   mkdirSync(directory);

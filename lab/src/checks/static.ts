@@ -1,6 +1,7 @@
 import { globSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { parseAllDocuments } from 'yaml';
+import type { V1CronJob } from '@kubernetes/client-node';
+import { loadAll } from 'js-yaml';
 import { toolEnvironment } from '../install/toolEnvironment.ts';
 import { checkout, inCheckout } from '../paths.ts';
 import { attempt } from '../process/run.ts';
@@ -51,11 +52,11 @@ function shellScripts(): string[] {
 
 /** As a cluster gets it. A unit test holds the file to what is rendered. */
 function reaperScript(): string {
-  const objects = parseAllDocuments(
+  const objects = loadAll(
     readFileSync(inCheckout('rbac/reaper-cronjob.yaml'), 'utf8'),
-  ).map(document => document.toJS());
-  const { spec } = objects.find(({ kind }) => kind === 'CronJob');
-  return spec.jobTemplate.spec.template.spec.containers[0].command.at(-1);
+  ) as V1CronJob[];
+  const { spec } = objects.find(({ kind }) => kind === 'CronJob')!;
+  return spec!.jobTemplate.spec!.template.spec!.containers[0].command!.at(-1)!;
 }
 
 export async function lint(): Promise<Tally> {

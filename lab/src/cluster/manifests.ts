@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { parseAllDocuments } from 'yaml';
+import { loadAll } from 'js-yaml';
 import { nodeAddress, ports } from '../addresses.ts';
 import { stepUp } from '../demo/stepUp.ts';
 import { toolEnvironment } from '../install/toolEnvironment.ts';
@@ -29,7 +29,7 @@ export async function renderManifests(
     ...flags,
   ];
   const rendered = await run(command, { env: toolEnvironment() });
-  return parseAllDocuments(rendered).flatMap(document => document.toJS() ?? []);
+  return loadAll(rendered).filter(Boolean) as Manifest[];
 }
 
 /** For the lab's own cluster. It also writes the API server's authentication config. */

@@ -1,6 +1,6 @@
 import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseAllDocuments } from 'yaml';
+import { loadAll } from 'js-yaml';
 import { z } from 'zod';
 import { catalogDirectory } from './service.ts';
 
@@ -17,8 +17,8 @@ export function groupsOf(account: string): string[] {
   })
     .map(read)
     .filter(text => text.includes(account))
-    .flatMap(text => [...parseAllDocuments(text)])
-    .flatMap(document => user.safeParse(document.toJS()).data ?? [])
+    .flatMap(text => loadAll(text))
+    .flatMap(document => user.safeParse(document).data ?? [])
     .filter(({ metadata }) => metadata.name === account)
     .flatMap(({ spec }) => spec.memberOf);
 }

@@ -5,7 +5,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
+import { load } from 'js-yaml';
 import { registryEnvironment } from '../install/workspace.ts';
 import { checkout, inCheckout, logFile } from '../paths.ts';
 import { step } from '../progress.ts';
@@ -79,7 +79,10 @@ export class Trial {
     appendFileSync(this.#log, `\n${code.replace(/^(?=.)/gm, '> ')}`);
     if (language === 'diff') applyDiff(shell.directory, code);
     if (language === 'yaml')
-      mergeYaml(join(shell.directory, 'app-config.yaml'), parse(code));
+      mergeYaml(
+        join(shell.directory, 'app-config.yaml'),
+        load(code) as Record<string, unknown>,
+      );
     if (language !== 'sh') return;
 
     const online = {

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse, stringify } from 'yaml';
+import { dump, load } from 'js-yaml';
 import { LabError } from '../LabError.ts';
 
 type Mapping = Record<string, unknown>;
@@ -21,7 +21,7 @@ export function editJson(
 }
 
 export function mergeYaml(file: string, addition: Mapping): void {
-  editFile(file, text => stringify(merge(parse(text), addition)));
+  editFile(file, text => dump(merge(load(text), addition)));
 }
 
 const isMapping = (value: unknown): value is Mapping =>

@@ -8,14 +8,13 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { parseAllDocuments } from 'yaml';
+import { loadAll } from 'js-yaml';
 import { manifestsCommand } from './command';
 
 const checkout = join(__dirname, '../../../..');
 const image = ['--image', `registry.example/debug@sha256:${'a'.repeat(64)}`];
 const required = ['--user', 'portal', ...image];
-const objectsIn = text =>
-  parseAllDocuments(text, { version: '1.1' }).map(document => document.toJS());
+const objectsIn = text => loadAll(text);
 
 let out;
 beforeEach(() => {
@@ -128,6 +127,22 @@ it('names the place of a mistake in the egress profiles', async () => {
   await expect(
     manifests(...required, '--egress-profiles', file),
   ).rejects.toThrow('profiles[0].egress[0]');
+});
+
+it('reads egress profiles with merge keys and a date, as Windows saves them', async () => {
+  const file = join(out, 'egress.yaml');
+  const lines = [
+    'profiles:',
+    '  - &db {name: db, namespaces: [shop], egress: [{ports: [{port: 5432}]}]}',
+    '  - {<<: *db, name: replica, description: 2026-01-01}',
+  ];
+  const render = text => {
+    writeFileSync(file, text);
+    return manifests(...required, '--egress-profiles', file);
+  };
+  const clean = await render(lines.join('\n'));
+  expect(JSON.stringify(clean)).toContain('"2026-01-01"');
+  expect(await render(`\ufeff${lines.join('\r\n')}`)).toEqual(clean);
 });
 
 it('removes a file that it no longer renders, and no other', async () => {

@@ -4,15 +4,25 @@ import {
   type EgressProfiles,
 } from '@tower/plugin-breakglass-node/internal';
 import { readFile } from 'node:fs/promises';
-import { parse } from 'yaml';
+import { CORE_SCHEMA, load, Type } from 'js-yaml';
 import { z } from 'zod';
+
+/** With merge keys, and without the default schema's dates, so that a description such as 2026-01-01 stays text. */
+const schema = CORE_SCHEMA.extend({
+  implicit: [
+    new Type('tag:yaml.org,2002:merge', {
+      kind: 'scalar',
+      resolve: text => text === '<<',
+    }),
+  ],
+});
 
 export async function readEgressProfiles(
   file: string,
 ): Promise<EgressProfiles> {
   try {
     return egressProfilesSchema.parse(
-      parse(await readFile(file, 'utf8'), { merge: true }),
+      load(await readFile(file, 'utf8'), { schema }),
     );
   } catch (error) {
     const cause =

@@ -1,4 +1,4 @@
-import { stringify } from 'yaml';
+import { DEFAULT_SCHEMA, dump, Type } from 'js-yaml';
 import { renderEgress } from './egress';
 import type { EgressProfiles } from './egressProfiles';
 import type { Installation, Manifest } from './installation';
@@ -69,12 +69,23 @@ export function renderManifests(options: RenderOptions): ManifestFile[] {
   return files.filter(({ objects }) => objects.length > 0);
 }
 
-/** Kubernetes reads YAML 1.1, in which a namespace named `no` or `on` needs quotes. */
+/**
+ * Kubernetes reads YAML 1.1. The library quotes that version's booleans, such as a namespace named `no`,
+ * but not all of its numbers and dates, such as `1_000`. It quotes whatever an implicit type matches.
+ */
+const schema = DEFAULT_SCHEMA.extend({
+  implicit: [
+    new Type('!number-like', {
+      kind: 'scalar',
+      resolve: text => /^[-+.\d][-+._\da-fox]*$/i.test(text),
+    }),
+  ],
+});
+
 export function toYaml(objects: object[]): string {
   return objects
     .map(
-      object =>
-        `---\n${stringify(object, { schema: 'yaml-1.1', aliasDuplicateObjects: false, lineWidth: 0, singleQuote: true })}`,
+      object => `---\n${dump(object, { schema, noRefs: true, lineWidth: -1 })}`,
     )
     .join('');
 }
