@@ -7,10 +7,10 @@ import {
   sessionFile,
   spanOf,
 } from '@tower/plugin-breakglass-common/internal';
-import { Readable, type Writable } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
-import { pack } from 'tar-stream';
+import { Header } from 'tar';
 import { linesOf } from '../audit/AuditChain';
 import type { AuditHeads } from './AuditHeads';
 import type { EvidencePorts } from './ports';
@@ -20,30 +20,44 @@ export type Member = { name: string } & (
   { text: string } | { stream: Readable; bytes: number }
 );
 
+const block = 512;
+
 /** Streams a `.tar.gz`. A failure cuts it short, which any reader of gzip reports. */
 export async function writeArchive(
   members: AsyncIterable<Member>,
   destination: Writable,
 ): Promise<void> {
-  const tar = pack();
-  async function fill() {
-    for await (const member of members) {
-      const { name } = member;
-      const [content, size] =
-        'text' in member
-          ? [
-              Readable.from([Buffer.from(member.text)]),
-              Buffer.byteLength(member.text),
-            ]
-          : [member.stream, member.bytes];
-      await pipeline(content, tar.entry({ name, size }));
+  await pipeline(tarOf(members), createGzip({ level: 1 }), destination);
+}
+
+/** The library packs only files on disk, so it writes the headers and the contents are streamed between them. */
+async function* tarOf(members: AsyncIterable<Member>): AsyncGenerator<Buffer> {
+  for await (const member of members) {
+    const [content, size] =
+      'text' in member
+        ? [[Buffer.from(member.text)], Buffer.byteLength(member.text)]
+        : [member.stream, member.bytes];
+    yield headerOf(member.name, size);
+    let written = 0;
+    for await (const chunk of content) {
+      written += chunk.length;
+      // Any surplus would be read as the next header.
+      if (written > size) break;
+      yield chunk;
     }
-    tar.finalize();
+    if (written !== size)
+      throw new Error(`${member.name} does not have ${size} bytes`);
+    yield Buffer.alloc((block - (size % block)) % block);
   }
-  await Promise.all([
-    pipeline(tar, createGzip({ level: 1 }), destination),
-    fill().catch(error => tar.destroy(error)),
-  ]);
+  yield Buffer.alloc(2 * block);
+}
+
+/** With no extended header, since the verifier refuses one that names or sizes a file. */
+function headerOf(path: string, size: number): Buffer {
+  const header = Buffer.alloc(block);
+  const fields = { path, size, mode: 0o644, uid: 0, gid: 0, mtime: new Date() };
+  new Header({ type: 'File', ...fields }).encode(header);
+  return header;
 }
 
 async function* bundleOf(
