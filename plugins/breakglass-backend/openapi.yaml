@@ -2,7 +2,7 @@ openapi: 3.1.0
 info:
   title: Break-glass
   version: '1'
-  description: The terminal's WebSocket is described in docs/api.md.
+  description: The terminal's WebSocket is described in docs/reference/api.md.
   license: { name: Apache-2.0, identifier: Apache-2.0 }
 servers:
   - url: /api/breakglass

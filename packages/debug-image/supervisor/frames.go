@@ -7,7 +7,7 @@ import (
 	"io"
 )
 
-// The inner framing, inside TLS: a kind, a 32-bit length and a payload. See docs/channel.md.
+// The inner framing, inside TLS: a kind, a 32-bit length and a payload. See docs/contributing/supervisor.md.
 const (
 	protocolVersion = 1
 	maxPayload      = 64 << 10

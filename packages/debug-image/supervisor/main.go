@@ -1,4 +1,4 @@
-// The supervisor is the first process of a debug container. See docs/channel.md.
+// The supervisor is the first process of a debug container. See docs/contributing/supervisor.md.
 package main
 
 import (

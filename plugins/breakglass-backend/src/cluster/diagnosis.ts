@@ -24,7 +24,7 @@ export const abandoned: Ending = {
   detail: 'The portal was away for too long, so the shell ended itself.',
 };
 
-/** The supervisor's exit status, for when no backend was there to be told. See docs/channel.md. */
+/** The supervisor's exit status, for when no backend was there to be told. See docs/contributing/supervisor.md. */
 const endingByStatus: Record<number, Ending | undefined> = {
   0: {
     reason: 'shell-lost',

@@ -1,4 +1,4 @@
-// The inner framing, inside TLS: a kind, a 32-bit length and a payload. See docs/channel.md.
+// The inner framing, inside TLS: a kind, a 32-bit length and a payload. See docs/contributing/supervisor.md.
 
 import { z } from 'zod';
 

@@ -1,4 +1,4 @@
-// The outer framing: `~<address> <base64>\n`. See docs/channel.md.
+// The outer framing: `~<address> <base64>\n`. See docs/contributing/supervisor.md.
 
 const MAX_LINE = 4096;
 const BYTES_PER_LINE = 3000;
