@@ -1,5 +1,6 @@
 import {
   readStatement,
+  sha256Hex,
   type Statement,
 } from '@tower/plugin-breakglass-common/internal';
 
@@ -11,7 +12,7 @@ export interface Asked {
 }
 
 /** The portal is not trusted, so whatever is shown is either in the statement or checked against it. */
-export async function readAsked(fragment: string): Promise<Asked> {
+export function readAsked(fragment: string): Asked {
   const fields = new URLSearchParams(fragment.slice(1));
   const statement = readStatement(fields.get('statement') ?? '');
   if (!statement)
@@ -19,19 +20,9 @@ export async function readAsked(fragment: string): Promise<Asked> {
       "This address holds no terms to sign for. Start from the session's page in the portal.",
     );
   const reason = fields.get('reason') ?? '';
-  if ((await sha256(reason)) !== statement.terms.reason)
+  if (sha256Hex(reason) !== statement.terms.reason)
     throw new Error(
       'The reason that came with these terms is not the one that they name. Tell an admin.',
     );
   return { statement, reason, popup: fields.has('popup') };
-}
-
-async function sha256(text: string): Promise<string> {
-  const digest = await window.crypto.subtle.digest(
-    'SHA-256',
-    new TextEncoder().encode(text),
-  );
-  return [...new Uint8Array(digest)]
-    .map(byte => byte.toString(16).padStart(2, '0'))
-    .join('');
 }

@@ -47,7 +47,7 @@ async function main(): Promise<void> {
   const config = await loadConfig();
   try {
     if (isReturning(address)) await finish(config, address);
-    else offer(config, await readAsked(address.hash));
+    else offer(config, readAsked(address.hash));
   } catch (error) {
     failWith(config)(error);
   }

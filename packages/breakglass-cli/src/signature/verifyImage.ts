@@ -3,7 +3,7 @@ import { TrustedRoot } from '@sigstore/protobuf-specs';
 import { messageOf } from '@tower/plugin-breakglass-common/internal';
 import { Option, type Command } from 'commander';
 import { createPublicKey } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readText } from '../readText';
 import { verifyBundle, type ExpectedSigner } from './verifyBundle';
 
 export interface SignatureFlags {
@@ -33,7 +33,7 @@ export function withSignatureOptions(command: Command): Command {
 
 function read<T>(what: string, file: string, parse: (text: string) => T): T {
   try {
-    return parse(readFileSync(file, 'utf8'));
+    return parse(readText(file));
   } catch (error) {
     // JSON's own error quotes the file, which may be a private key given by mistake.
     const why = error instanceof SyntaxError ? 'not JSON' : messageOf(error);

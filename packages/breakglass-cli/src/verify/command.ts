@@ -3,11 +3,12 @@ import {
   quarterSchema,
 } from '@tower/plugin-breakglass-common/internal';
 import { Command } from 'commander';
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { z } from 'zod';
 import { eachParsedBy, nameSchema, parsedBy } from '../arguments';
 import { exitCodes } from '../output';
+import { readText } from '../readText';
 import { verifyAuditAlone } from './audit';
 import { verifyEvidence } from './evidence';
 import type { Verification } from './finding';
@@ -75,7 +76,7 @@ export function verifyCommand(): Command {
       throw new Error('--session and --quarter do not go with --bundle');
     if (statSync(flags.bundle).size > 1024 * 1024)
       throw new Error(`${flags.bundle} is too large to be a bundle`);
-    const bundle = readFileSync(flags.bundle, 'utf8');
+    const bundle = readText(flags.bundle);
     const { sha256 } = await digestOf(path);
     const checks = checkBundle(basename(path), sha256, bundle, trust);
     return { checks, limits: [] };

@@ -9,8 +9,9 @@ import {
   pinnedProviderSchema,
   type PinnedProvider,
 } from '@tower/plugin-breakglass-node/internal';
-import { readFileSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { sep } from 'node:path';
+import { readText } from '../readText';
 
 export interface Pins {
   trust?: string;
@@ -37,7 +38,7 @@ export function readPinned(
       throw new Error(
         `${file} is inside the evidence, which cannot vouch for itself. Pin keys that you got from the portal.`,
       );
-    return readFileSync(file, 'utf8');
+    return readText(file);
   };
 
   const ownPin = provider && {

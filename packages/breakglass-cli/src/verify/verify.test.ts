@@ -352,6 +352,14 @@ describe('the keys', () => {
     ).toMatchObject({ code: 0 });
   });
 
+  it('can be saved with a byte order mark and CRLF', async () => {
+    const saved = JSON.stringify(trust, null, 2).replaceAll('\n', '\r\n');
+    const args = ['--trust', fileOf(`\ufeff${saved}`)];
+    expect(
+      await breakglass('verify', directoryOf(session), ...args),
+    ).toMatchObject({ code: 0 });
+  });
+
   it('must be pinned, and from outside the evidence', async () => {
     const directory = directoryOf({ ...session, trust: JSON.stringify(trust) });
     const run = (...args: string[]) => breakglass('verify', directory, ...args);

@@ -34,6 +34,8 @@ describe('cicd.yaml', () => {
     ['bare carriage returns', clean.replaceAll('\n', '\r')],
     ['a byte order mark', `\ufeff${clean}`],
     ['UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le')],
+    ['big-endian UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le').swap16()],
+    ['a comment in Latin-1', Buffer.from(`# café\n${clean}`, 'latin1')],
     ['capitals', clean.toUpperCase()],
     ['a padded word', clean.replace('flight', '" Flight "')],
     [
@@ -90,6 +92,11 @@ describe('cicd.yaml', () => {
       'unknown tier',
     ],
     ['broken YAML', 'environments: [\n  {name: prod', '(3:1)'],
+    [
+      'UTF-16 with no byte order mark',
+      Buffer.from(clean, 'utf16le'),
+      'null byte',
+    ],
     ['a sign-in page', '<html>Sign in</html>', 'not a YAML map'],
     [
       'environments of another shape',

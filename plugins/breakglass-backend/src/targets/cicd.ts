@@ -1,3 +1,4 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { messageOf } from '@tower/plugin-breakglass-common/internal';
 import { DEFAULT_SCHEMA, loadAll, Type } from 'js-yaml';
 
@@ -22,7 +23,8 @@ const schema = DEFAULT_SCHEMA.extend(
 /** It runs on the thread that relays terminals, so it uses a parser that stops at the first error. */
 export function parseCicd(file: Buffer): Cicd {
   try {
-    const documents = loadAll(decode(file), null, { schema });
+    // https://encoding.spec.whatwg.org/#decode: UTF-8, or the UTF-16 that Windows tools save.
+    const documents = loadAll(legacyHookDecode(file), null, { schema });
     assertBounded(documents);
     const tiers = new Map<string, string[]>();
     for (const [name, entry] of documents.flatMap(environmentsOf)) {
@@ -36,14 +38,6 @@ export function parseCicd(file: Buffer): Cicd {
     // The first line says where. The rest quotes the file.
     return { unreadable: messageOf(error).split('\n')[0].slice(0, 200) };
   }
-}
-
-/** Windows tools save UTF-16 with a byte order mark. The decoder drops the mark. */
-function decode(file: Buffer): string {
-  const mark = file.subarray(0, 2).toString('hex');
-  return new TextDecoder(
-    { fffe: 'utf-16le', feff: 'utf-16be' }[mark] ?? 'utf-8',
-  ).decode(file);
 }
 
 function assertBounded(documents: unknown[]): void {
