@@ -6,15 +6,30 @@ const homes = {
   anchor: '@sigstore/*',
 };
 
-module.exports = require('@backstage/cli/config/eslint-factory')(__dirname, {
+/** Each owns a table or two, and is alone in knowing their columns. */
+const stores = [
+  'src/database/*',
+  'src/**/*Store.ts',
+  'src/anchor/{Anchor,TrustedKeys}.ts',
+  'src/audit/{AuditChain,AuditLog,Shipper}.ts',
+  'src/bucket/Documents.ts',
+  'src/recording/Journal.ts',
+  'src/search/{SearchIndex,fullText}.ts',
+  'src/sessions/{conditions,rows,visibility}.ts',
+];
+
+const config = require('@backstage/cli/config/eslint-factory')(__dirname, {
   ...restsOn('common', 'node'),
   ...layered(__dirname, [
     ['http'],
-    ['approvals', 'evidence'],
+    ['actions'],
+    ['runner'],
+    ['evidence', 'search', 'notifications', 'drift'],
     ['sessions'],
     ['targets', 'terminal'],
     ['recording', 'audit'],
     ['cluster', 'bucket', 'anchor'],
+    ['database'],
   ]),
   restrictedSrcSyntax: [
     {
@@ -42,3 +57,20 @@ module.exports = require('@backstage/cli/config/eslint-factory')(__dirname, {
     },
   })),
 });
+
+config.overrides.push({
+  files: ['src/**'],
+  excludedFiles: [...stores, '**/*.test.ts', 'src/**/__*__/**'],
+  rules: {
+    'no-restricted-syntax': [
+      ...config.rules['no-restricted-syntax'],
+      {
+        selector:
+          'CallExpression:matches([callee.name=/^(db|trx)$/], [callee.property.name=/^(db|raw|where.*)$/])',
+        message: 'Only a store queries a table. Give the store a method.',
+      },
+    ],
+  },
+});
+
+module.exports = config;

@@ -4,57 +4,67 @@ import {
   runningStates,
   waitingStates,
 } from '@tower/plugin-breakglass-common/internal';
-import type { Knex } from 'knex';
+import type { AuditChain } from './audit/AuditChain';
+import type { Shipper } from './audit/Shipper';
 import { seconds, type Clock } from './clock';
+import type { Backlog } from './database/backlog';
+import type { Anchoring } from './evidence/Anchoring';
+import type { Notifier } from './notifications/Notifier';
+import type { Indexer } from './search/Indexer';
+import { atLeast, isSet, oneOf } from './sessions/conditions';
+import type { SessionStore } from './sessions/SessionStore';
 
-/** For each kind of work: its rows, and the column that says since when each has waited. */
-type Backlogs = Record<string, [rows: Knex.QueryBuilder, since: string]>;
+interface GaugeDeps {
+  metrics: MetricsService;
+  store: SessionStore;
+  anchoring: Anchoring;
+  indexer: Indexer;
+  notifier: Notifier;
+  chain: AuditChain;
+  /** Of the chain to the bucket and the audit webhook. */
+  shippers: Shipper[];
+  publisher: Shipper;
+  clock: Clock;
+}
 
-function backlogs(db: Knex, destinations: string[]): Backlogs {
-  const chores = (kind: string) =>
-    db('chores').join('sessions', 'id', 'subject').where({ kind });
-  const unshipped = db('audit_events').where(loose => {
-    loose.whereNull('seq');
-    for (const destination of destinations) {
-      const mark = db('shipments').where({ destination }).select('seq');
-      loose.orWhereRaw('seq > coalesce(?, 0)', [mark]);
-    }
-  });
+/** Each kind of work, by its label. */
+function backlogsOf(deps: GaugeDeps): Record<string, () => Promise<Backlog>> {
+  const { store, anchoring, indexer, notifier, chain } = deps;
+  const unshipped = async (shippers: Shipper[]) =>
+    chain.backlogAfter(await Promise.all(shippers.map(each => each.mark())));
   return {
-    cleanup: [db('sessions').where({ state: 'ending' }), 'ended_at'],
-    sealing: [
-      db('sessions')
-        .where('lease_until', '>=', 0)
-        .whereNotNull('ended_at')
-        .whereNotNull('bucket')
-        .whereNull('sealed'),
-      'ended_at',
-    ],
-    anchoring: [chores('anchor'), 'ended_at'],
-    indexing: [chores('index'), 'ended_at'],
-    shipping: [unshipped, 'at'],
-    notifications: [db('outbox').where({ channel: 'notifications' }), 'at'],
-    webhook: [db('outbox').where({ channel: 'webhook' }), 'at'],
+    cleanup: () => store.backlog({ state: 'ending' }),
+    sealing: () =>
+      store.backlog({
+        leaseUntil: atLeast(0),
+        endedAt: isSet,
+        bucket: isSet,
+        sealed: null,
+      }),
+    anchoring: () => anchoring.jobs.backlog(),
+    indexing: () => indexer.jobs.backlog(),
+    shipping: () => unshipped(deps.shippers),
+    events: () => unshipped([deps.publisher]),
+    notifications: () => notifier.inbox.backlog(),
+    webhook: async () => notifier.webhook?.backlog() ?? { count: 0 },
   };
 }
 
-export function registerGauges(
-  metrics: MetricsService,
-  db: Knex,
-  destinations: string[],
-  clock: Clock,
-): void {
+export function registerGauges(deps: GaugeDeps): void {
+  const { metrics, store, clock } = deps;
+  const backlogs = Object.entries(backlogsOf(deps));
+
   const states = [...waitingStates, ...runningStates];
   metrics
     .createObservableGauge('breakglass.open_sessions', {
       description: 'Sessions that are not over, by state',
     })
     .addCallback(async result => {
-      const open: string[] = await db('sessions')
-        .whereIn('state', states)
-        .pluck('state');
+      const open = await store.statuses({ state: oneOf(states) });
       for (const state of states)
-        result.observe(open.filter(each => each === state).length, { state });
+        result.observe(open.filter(each => each.state === state).length, {
+          state,
+        });
     });
 
   metrics
@@ -62,10 +72,8 @@ export function registerGauges(
       description: 'Items that wait, by kind of work',
     })
     .addCallback(async result => {
-      for (const [work, [rows]] of Object.entries(backlogs(db, destinations))) {
-        const [{ count }] = await rows.count({ count: '*' });
-        result.observe(Number(count), { work });
-      }
+      for (const [work, backlog] of backlogs)
+        result.observe((await backlog()).count, { work });
     });
 
   metrics
@@ -74,17 +82,11 @@ export function registerGauges(
       unit: 's',
     })
     .addCallback(async result => {
-      for (const [work, [rows, since]] of Object.entries(
-        backlogs(db, destinations),
-      )) {
-        // The sum keeps a planner from walking all of that column's index to find that nothing waits.
-        const [{ oldest }] = await rows.min({
-          oldest: db.raw('?? + 0', since),
+      for (const [work, backlog] of backlogs) {
+        const { since } = await backlog();
+        result.observe(since === undefined ? 0 : (clock() - since) / seconds, {
+          work,
         });
-        result.observe(
-          oldest === null ? 0 : (clock() - Number(oldest)) / seconds,
-          { work },
-        );
       }
     });
 }

@@ -5,19 +5,39 @@ import {
 import { metricsServiceRef } from '@backstage/backend-plugin-api/alpha';
 import { ScmIntegrations } from '@backstage/integration';
 import { catalogServiceRef } from '@backstage/plugin-catalog-node';
+import { eventsServiceRef } from '@backstage/plugin-events-node';
 import { notificationService } from '@backstage/plugin-notifications-node';
 import { signalsServiceRef } from '@backstage/plugin-signals-node';
+import { EntitlementWatch } from './actions/entitlement';
+import { Glass } from './actions/Glass';
+import { Locks } from './actions/Locks';
+import { Proofs } from './actions/Proofs';
+import { Quarantines } from './actions/Quarantines';
+import { Requests } from './actions/Requests';
+import { Reviews } from './actions/Reviews';
+import { SessionActions } from './actions/SessionActions';
 import { Anchor } from './anchor/Anchor';
-import { ProxyWatch } from './approvals/ProxyWatch';
-import { wireApprovals } from './approvals/wire';
 import { AuditChain } from './audit/AuditChain';
 import { AuditLog } from './audit/AuditLog';
+import {
+  bucketDestination,
+  eventsDestination,
+  webhookDestination,
+  type Destination,
+} from './audit/destinations';
+import { Shipper } from './audit/Shipper';
 import { Bucket } from './bucket/Bucket';
 import { Documents } from './bucket/Documents';
 import { clockServiceRef } from './clock';
 import { Clusters } from './cluster/Clusters';
-import { isInMemory, openDatabase } from './database';
-import { Evidence } from './evidence/Evidence';
+import { isInMemory, openDatabase } from './database/connection';
+import { DbMutex } from './database/DbMutex';
+import { DriftWatch } from './drift/DriftWatch';
+import { NamespaceWatch } from './drift/NamespaceWatch';
+import { ProxyWatch } from './drift/ProxyWatch';
+import { SnapshotStore } from './drift/SnapshotStore';
+import { Anchoring } from './evidence/Anchoring';
+import { AuditHeads } from './evidence/AuditHeads';
 import { registerGauges } from './gauges';
 import { Access } from './http/Access';
 import { Callers } from './http/Callers';
@@ -25,12 +45,21 @@ import { registerPermissions } from './http/permissions';
 import { createRouter } from './http/router';
 import { TerminalSockets } from './http/TerminalSockets';
 import { listenForUpgrades } from './http/upgrades';
+import { inboxChannel } from './notifications/inbox';
+import { Notifier } from './notifications/Notifier';
+import { nudgePages } from './notifications/signals';
+import { webhookChannel } from './notifications/webhook';
 import { Recorder } from './recording/Recorder';
-import { Meters } from './sessions/Meters';
-import { scheduleSweep } from './sessions/sweep';
-import { Turns } from './sessions/Turns';
-import { wireSessions } from './sessions/wire';
+import { LeaseStore } from './runner/LeaseStore';
+import { Meters } from './runner/Meters';
+import { RunnerPool } from './runner/RunnerPool';
+import { Indexer } from './search/Indexer';
+import { SearchIndex } from './search/SearchIndex';
+import { LockStore } from './sessions/LockStore';
+import { SessionStore } from './sessions/SessionStore';
+import { TicketStore } from './sessions/TicketStore';
 import { readSettings } from './settings';
+import { leaseMs, scheduleSweep } from './sweep';
 import { CicdReader } from './targets/CicdReader';
 import { Directory } from './targets/Directory';
 import { Targets } from './targets/Targets';
@@ -47,6 +76,7 @@ export const breakglassPlugin = createBackendPlugin({
         clock: clockServiceRef,
         config: coreServices.rootConfig,
         database: coreServices.database,
+        events: eventsServiceRef,
         httpAuth: coreServices.httpAuth,
         httpRouter: coreServices.httpRouter,
         logger: coreServices.logger,
@@ -60,8 +90,15 @@ export const breakglassPlugin = createBackendPlugin({
         urlReader: coreServices.urlReader,
         userInfo: coreServices.userInfo,
       },
-      async init({ clock, config, logger, ...services }) {
+      async init(services) {
+        const { auditor, auth, catalog, clock, config, httpAuth, logger } =
+          services;
+        const { metrics, notifications, permissions, signals, userInfo } =
+          services;
         const settings = readSettings(config, process.env);
+        const appUrl = config.getString('app.baseUrl');
+
+        // The outside world.
         const clusters = Clusters.fromConfig(settings, config);
         const bucket = settings.recordings && new Bucket(settings.recordings);
         const db = await openDatabase(services.database);
@@ -74,123 +111,275 @@ export const breakglassPlugin = createBackendPlugin({
           logger.warn(
             'Recordings are not configured, so every request is refused.',
           );
-
-        const audit = new AuditLog(db, services.auditor, logger, clock);
-        const recorder = new Recorder(db, bucket, clock);
-        const directory = new Directory(
-          services.catalog,
-          services.auth,
-          settings,
-        );
+        const anchor = new Anchor(db, settings);
+        await anchor.rememberKeys();
+        const directory = new Directory({ catalog, auth, groups: settings });
         const cicd = new CicdReader(
           services.urlReader,
           ScmIntegrations.fromConfig(config),
           settings.limits.cicdBytes,
         );
-        const targets = new Targets(clusters, directory, cicd, settings.labels);
+        const targets = new Targets({
+          clusters,
+          directory,
+          cicd,
+          keys: settings.labels,
+        });
 
-        const ports = {
+        // What is stored.
+        const audit = new AuditLog({ db, auditor, logger, clock });
+        const chain = new AuditChain(db);
+        const store = new SessionStore({ db, audit });
+        const documents = new Documents(db);
+        const index = new SearchIndex(db);
+        const mutex = new DbMutex({ db, clock });
+        const recorder = new Recorder({ db, bucket, clock });
+        const tickets = new TicketStore({
+          db,
+          clock,
+          lifeMs: settings.clocks.ticket,
+        });
+
+        // What follows from an audit event.
+        const { webhook, auditWebhook } = settings;
+        const notifier = new Notifier({
+          db,
+          store,
+          clock,
+          logger,
+          inbox: inboxChannel({ notifications, directory }),
+          webhook: webhook && webhookChannel({ webhook, appUrl, clock }),
+        });
+        audit.follow(notifier);
+        audit.follow(nudgePages({ signals, logger }));
+        const started = new Promise<void>(resolve =>
+          services.rootLifecycle.addStartupHook(resolve),
+        );
+        const shipTo = (destination: Destination) =>
+          new Shipper({ db, chain, destination, clock });
+        const toBucket = bucket && shipTo(bucketDestination(bucket));
+        const toWebhook =
+          auditWebhook && shipTo(webhookDestination(auditWebhook, clock));
+        const toEvents = shipTo(eventsDestination(services.events, started));
+        const heads = new AuditHeads({
+          db,
+          chain,
+          shipper: toBucket,
+          anchor,
+          documents,
+          recorder,
           settings,
           clock,
           logger,
-          clusters,
-          recorder,
-          meters: new Meters(services.metrics),
-          turns: new Turns(db, clock),
-          typists: new Typists(clock),
-        };
-        const lifecycle = wireSessions(ports, {
+        });
+
+        // What runs a session, and what follows from its seal.
+        const anchoring = new Anchoring({
           db,
+          store,
+          anchor,
+          documents,
+          recorder,
+          settings,
+          clock,
+          logger,
+        });
+        const indexer = new Indexer({
+          db,
+          store,
+          index,
+          recorder,
+          settings,
+          clock,
+          logger,
+        });
+        const leases = new LeaseStore({
+          store,
           audit,
+          clock,
+          lengthMs: leaseMs(settings.clocks),
+        });
+        const runners = new RunnerPool({
+          store,
+          leases,
+          ports: {
+            clusters,
+            recorder,
+            anchoring,
+            indexer,
+            mutex,
+            typists: new Typists(clock),
+            meters: new Meters(metrics),
+            settings,
+            clock,
+            logger,
+          },
+        });
+
+        // What people can do.
+        const locks = new Locks({
+          lockStore: new LockStore({ db, audit }),
+          store,
+          runners,
           directory,
+          clusters,
+          clock,
+        });
+        const proofs = new Proofs({
+          store,
+          directory,
+          clusters,
+          settings,
+          clock,
+        });
+        const requests = new Requests({
+          store,
           targets,
+          locks,
+          proofs,
+          recorder,
+          settings,
+          clock,
           volatile,
         });
-        const { store, runs, sessions, locks, entitlements, tickets } =
-          lifecycle;
-
-        const appUrl = config.getString('app.baseUrl');
-        const approvals = wireApprovals(ports, {
-          ...lifecycle,
-          db,
-          audit,
+        const sessions = new SessionActions({
+          store,
+          leases,
+          runners,
           directory,
           targets,
-          appUrl,
-          notifications: services.notifications,
-          signals: services.signals,
-        });
-        const { glass, proofs, drift, namespaces, outbox } = approvals;
-
-        const anchor = new Anchor(db, settings);
-        await anchor.rememberKeys();
-        const evidence = new Evidence(
-          {
-            ...ports,
-            db,
-            store,
-            audit,
-            anchor,
-            chain: new AuditChain(db),
-            documents: new Documents(db),
-          },
-          bucket,
-        );
-
-        const callers = new Callers({
-          httpAuth: services.httpAuth,
-          userInfo: services.userInfo,
-          directory,
           locks,
-          proxyWatch: new ProxyWatch({
-            ...ports,
-            audit,
-            permissions: services.permissions,
-          }),
+          clusters,
+          recorder,
+          settings,
+          clock,
         });
-        const api = {
-          ...ports,
-          ...lifecycle,
-          ...approvals,
-          callers,
-          access: new Access(services.permissions, directory),
-          audit,
-          directory,
+        const glass = new Glass({
           targets,
-          evidence,
-        };
-        const origins = [appUrl, config.getString('backend.baseUrl')].map(
+          requests,
+          store,
+          audit,
+          notifier,
+          recorder,
+          mutex,
+          settings,
+          clock,
+        });
+        const reviews = new Reviews({
+          store,
+          audit,
+          recorder,
+          settings,
+          clock,
+        });
+        const quarantines = new Quarantines({ store, index, indexer, clock });
+
+        // What is watched.
+        const snapshots = new SnapshotStore({ db, audit });
+        const watchDeps = { clusters, snapshots, settings, clock, logger };
+        const drift = new DriftWatch(watchDeps);
+        const namespaces = new NamespaceWatch(watchDeps);
+        const proxyWatch = new ProxyWatch({
+          permissions,
+          audit,
+          settings,
+          clock,
+          logger,
+        });
+        const entitlements = new EntitlementWatch({
+          store,
+          runners,
+          directory,
+          settings,
+          clock,
+        });
+
+        // The ways in.
+        registerPermissions(services.permissionsRegistry, store, directory);
+        services.httpRouter.use(
+          createRouter({
+            callers: new Callers({
+              httpAuth,
+              userInfo,
+              directory,
+              locks,
+              proxyWatch,
+            }),
+            access: new Access(permissions, directory),
+            requests,
+            sessions,
+            glass,
+            reviews,
+            quarantines,
+            locks,
+            directory,
+            targets,
+            store,
+            tickets,
+            recorder,
+            anchor,
+            anchoring,
+            documents,
+            audit,
+            chain,
+            heads,
+            index,
+            indexer,
+            settings,
+            clock,
+            logger,
+          }),
+        );
+        const portalOrigins = [appUrl, config.getString('backend.baseUrl')].map(
           url => new URL(url).origin,
         );
-        const sockets = new TerminalSockets(api, origins);
-
-        registerGauges(
-          services.metrics,
-          db,
-          evidence.destinations.map(({ name }) => name),
-          clock,
-        );
-        registerPermissions(services.permissionsRegistry, store, directory);
-        services.httpRouter.use(createRouter(api));
+        const sockets = new TerminalSockets({
+          tickets,
+          store,
+          runners,
+          audit,
+          portalOrigins,
+          settings,
+          logger,
+        });
         const stopListening = listenForUpgrades(sockets);
+
+        registerGauges({
+          metrics,
+          store,
+          anchoring,
+          indexer,
+          notifier,
+          chain,
+          shippers: [toBucket, toWebhook].filter(each => each !== undefined),
+          publisher: toEvents,
+          clock,
+        });
         await scheduleSweep(services.scheduler, settings.clocks, {
-          takeovers: () => runs.adoptAbandoned(),
-          lapses: () => sessions.lapseDue(),
+          takeovers: () => runners.adoptAbandoned(),
+          lapses: () => store.lapseDue(clock()),
           locks: () => locks.enforce(),
           entitlements: () => entitlements.lookIfDue(),
-          reviews: () => glass.chaseReviews(),
+          reviews: () => reviews.chase(),
           attestations: () => proofs.withdrawUnused(),
           drift: () => drift.lookIfDue(),
           namespaces: () => namespaces.lookIfDue(),
-          outbox: () => outbox.deliverDue(),
+          notifications: () => notifier.inbox.runDue(),
+          webhook: () => notifier.webhook?.runDue(),
           tickets: () => tickets.dropExpired(),
-          ...evidence.tasks,
+          chain: () => chain.link(),
+          anchors: () => anchoring.anchorDue(),
+          heads: () => heads.anchorDue(),
+          index: () => indexer.indexDue(),
+          'audit-bucket': () => toBucket?.shipIfRested(),
+          'audit-webhook': () => toWebhook?.shipIfRested(),
+          'audit-events': () => toEvents.shipIfRested(),
         });
 
         // Before the server closes, which would wait for the open terminals.
         services.rootLifecycle.addBeforeShutdownHook(async () => {
           stopListening();
-          await runs.close().finally(() => sockets.close());
+          await runners.close().finally(() => sockets.close());
           await recorder.close();
           bucket?.close();
         });

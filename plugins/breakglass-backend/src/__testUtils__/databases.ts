@@ -2,9 +2,9 @@ import { mockServices, TestDatabases } from '@backstage/backend-test-utils';
 import { termsOf } from '@tower/plugin-breakglass-common/internal';
 import { randomUUID } from 'node:crypto';
 import { AuditLog } from '../audit/AuditLog';
-import { openDatabase } from '../database';
+import { openDatabase } from '../database/connection';
+import { LeaseStore } from '../runner/LeaseStore';
 import { timesFrom } from '../sessions/clocks';
-import { Leases } from '../sessions/Leases';
 import { started, type NewSession } from '../sessions/record';
 import { SessionStore } from '../sessions/SessionStore';
 import { settingsWith } from './settings';
@@ -18,6 +18,7 @@ const databases = TestDatabases.create({
 });
 
 export const eachDatabase = databases.eachSupportedId();
+export const emptyDatabase = id => databases.init(id);
 export const leaseLength = 10_000;
 
 export function newSession(overrides: Partial<NewSession> = {}): NewSession {
@@ -49,22 +50,27 @@ export function newSession(overrides: Partial<NewSession> = {}): NewSession {
 /** A migrated database, the classes that sit right on it, and a clock that the test moves. */
 export async function openStore(id: (typeof eachDatabase)[number][0]) {
   const db = await openDatabase(
-    mockServices.database({ knex: await databases.init(id) }),
+    mockServices.database({ knex: await emptyDatabase(id) }),
   );
   const time = { now: 1_800_000_000_000 };
   const clock = () => time.now;
   const auditor = mockServices.auditor.mock({
     createEvent: async () => ({ success: jest.fn(), fail: jest.fn() }),
   });
-  const audit = new AuditLog(db, auditor, mockServices.logger.mock(), clock);
-  const store = new SessionStore(db, audit);
-  const leases = new Leases(db, store, audit, clock, leaseLength);
+  const audit = new AuditLog({
+    db,
+    auditor,
+    logger: mockServices.logger.mock(),
+    clock,
+  });
+  const store = new SessionStore({ db, audit });
+  const leases = new LeaseStore({ store, audit, clock, lengthMs: leaseLength });
 
   async function start(overrides: Partial<NewSession> = {}) {
     const created = await store.create(newSession(overrides), {});
     const changes = {
       ...timesFrom(time.now, 15, settingsWith().clocks),
-      ...leases.first(created),
+      ...leases.next(created),
       terminalSize: { cols: 100, rows: 30 },
       channelKey: 'the private key',
     };

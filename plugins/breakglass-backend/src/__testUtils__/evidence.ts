@@ -1,9 +1,11 @@
 import { mockServices } from '@backstage/backend-test-utils';
 import { sha256Hex } from '@tower/plugin-breakglass-common/internal';
+import { Quarantines } from '../actions/Quarantines';
 import { Anchor } from '../anchor/Anchor';
 import { AuditChain } from '../audit/AuditChain';
 import { Documents } from '../bucket/Documents';
-import { Evidence } from '../evidence/Evidence';
+import { Indexer } from '../search/Indexer';
+import { SearchIndex } from '../search/SearchIndex';
 import { newSession, openStore } from './databases';
 import { settingsWith } from './settings';
 
@@ -23,8 +25,10 @@ export async function openEvidence(database, overrides = {}) {
     chain: new AuditChain(lab.db),
     anchor: new Anchor(lab.db, settings),
     documents: new Documents(lab.db),
+    index: new SearchIndex(lab.db),
   };
-  const evidence = new Evidence(ports, undefined);
+  const indexer = new Indexer(ports);
+  const quarantines = new Quarantines({ ...ports, indexer });
 
   async function seal(transcript, fields = {}) {
     const { now } = lab.time;
@@ -42,9 +46,10 @@ export async function openEvidence(database, overrides = {}) {
     const sealed = { versionId: '1', sha256: sha256Hex(id), bytes: 1 };
     await lab.store.amend(id, 'seal', {
       changes: { sealed, manifest: sealed },
+      alongside: trx => indexer.jobs.add(trx, id),
     });
-    await evidence.indexing.indexDue();
+    await indexer.indexDue();
     return id;
   }
-  return { ...ports, ports, evidence, seal };
+  return { ...ports, ports, indexer, quarantines, seal };
 }

@@ -14,7 +14,7 @@ import { notificationService } from '@backstage/plugin-notifications-node';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { breakglassPlugin } from '../plugin';
-import { toRow } from '../sessions/record';
+import { toRow } from '../sessions/rows';
 import { newSession, openStore } from './databases';
 import { image } from './settings';
 

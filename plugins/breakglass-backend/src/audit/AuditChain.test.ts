@@ -4,7 +4,7 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import { eachDatabase, openStore } from '../__testUtils__/databases';
 import { AuditChain, linesOf } from './AuditChain';
-import { shipper } from './shipping';
+import { Shipper } from './Shipper';
 
 function follow(text) {
   const follower = new ChainFollower([]);
@@ -49,7 +49,9 @@ describe.each(eachDatabase)('the audit chain on %s', database => {
     const send = async batch => {
       if (batches.push(batch) === 2) throw new Error('it hung up');
     };
-    const ship = shipper(lab.db, chain, { name: 'webhook', send }, lab.clock);
+    const destination = { name: 'webhook', batchSize: 200, send };
+    const shipper = new Shipper({ ...lab, chain, destination });
+    const ship = () => shipper.shipIfRested();
     await expect(ship()).rejects.toThrow('could not be shipped to the webhook');
     lab.time.now += 15_000;
     await ship();
@@ -59,7 +61,9 @@ describe.each(eachDatabase)('the audit chain on %s', database => {
       [201, 210],
       [201, 210],
     ]);
-    expect(batches[0].lines + batches[2].lines).toBe(await everything());
+    expect(linesOf([...batches[0].events, ...batches[2].events])).toBe(
+      await everything(),
+    );
   });
 
   it('no longer holds once a row is edited in the database', async () => {

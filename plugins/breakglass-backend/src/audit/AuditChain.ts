@@ -6,6 +6,7 @@ import {
 import type { Knex } from 'knex';
 import { setImmediate } from 'node:timers/promises';
 import { iso } from '../clock';
+import { backlogOf, type Backlog } from '../database/backlog';
 
 interface Row {
   serial: number;
@@ -105,6 +106,13 @@ export class AuditChain {
         rows => rows as unknown as { first: number | null; last: number }[],
       );
     return first === null ? undefined : { first, last };
+  }
+
+  /** The events that are not in the chain yet, or come after any of these marks. */
+  backlogAfter(marks: number[]): Promise<Backlog> {
+    const rows = this.db('audit_events').whereNull('seq');
+    if (marks.length > 0) rows.orWhere('seq', '>', Math.min(...marks));
+    return backlogOf(rows, 'at');
   }
 
   private async linkAll(): Promise<void> {

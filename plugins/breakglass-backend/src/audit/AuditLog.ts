@@ -12,7 +12,7 @@ import type { Request } from 'express';
 import type { Knex } from 'knex';
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { iso, minutes, type Clock } from '../clock';
-import { transaction } from '../database';
+import { transaction } from '../database/connection';
 import { Repeats } from './Repeats';
 
 export interface AuditEvent {
@@ -25,9 +25,15 @@ export interface AuditEvent {
 
 /** Whatever must happen because of an event. */
 export interface Follower {
-  /** In the event's own transaction. */
-  within?(event: AuditEvent, trx: Knex.Transaction): Promise<void>;
-  committed(event: AuditEvent): void;
+  /** Runs in the event's own transaction. What it answers is called after the commit. */
+  onEvent(event: AuditEvent, trx: Knex): Promise<(() => void) | undefined>;
+}
+
+interface AuditLogDeps {
+  db: Knex;
+  auditor: AuditorService;
+  logger: LoggerService;
+  clock: Clock;
 }
 
 /** The details of the `download` of a cast. */
@@ -41,13 +47,8 @@ export class AuditLog {
     user: string;
   }>();
 
-  constructor(
-    private readonly db: Knex,
-    private readonly auditor: AuditorService,
-    private readonly logger: LoggerService,
-    private readonly clock: Clock,
-  ) {
-    this.repeats = new Repeats(clock);
+  constructor(private readonly deps: AuditLogDeps) {
+    this.repeats = new Repeats(deps.clock);
   }
 
   /** Backstage's auditor learns who acted only from their request, so this lends it to the events of `work`. */
@@ -65,7 +66,8 @@ export class AuditLog {
     afterSerial: number,
     limit: number,
   ): Promise<(SessionEvent & { serial: number })[]> {
-    const rows = await this.db('audit_events')
+    const rows = await this.deps
+      .db('audit_events')
       .where({ session_id: sessionId })
       .whereRaw('serial > cast(? as bigint)', [afterSerial])
       .orderBy('serial')
@@ -79,9 +81,10 @@ export class AuditLog {
     }));
   }
 
-  /** Whether this person has played the recording from its start, or saved it. A glance has details. */
+  /** Whether this person has played the recording from its start, or saved it. A partial read has details. */
   async hasPlayed(actor: string, sessionId: string): Promise<boolean> {
-    const play = await this.db('audit_events')
+    const play = await this.deps
+      .db('audit_events')
       .where({ session_id: sessionId, actor })
       .whereIn(
         ['type', 'details'],
@@ -95,9 +98,10 @@ export class AuditLog {
   }
 
   async hasRecent(type: AuditEventType, withinMs: number): Promise<boolean> {
-    const recent = await this.db('audit_events')
+    const recent = await this.deps
+      .db('audit_events')
       .where({ type })
-      .where('at', '>', this.clock() - withinMs)
+      .where('at', '>', this.deps.clock() - withinMs)
       .first('serial');
     return recent !== undefined;
   }
@@ -108,9 +112,10 @@ export class AuditLog {
     details: JsonObject,
     withinMs: number,
   ): Promise<string | undefined> {
-    const row = await this.db('audit_events')
+    const row = await this.deps
+      .db('audit_events')
       .where({ type: 'alarm', actor })
-      .where('at', '>', this.clock() - withinMs)
+      .where('at', '>', this.deps.clock() - withinMs)
       .orderBy('serial', 'desc')
       .first('session_id', 'details');
     return row?.details === JSON.stringify(details)
@@ -118,18 +123,17 @@ export class AuditLog {
       : undefined;
   }
 
-  /** Alarms of which no session came. */
-  async refusedAlarms(span: {
+  async alarmsWithin(span: {
     from: number;
     until: number;
   }): Promise<
     (Pick<SessionEvent, 'at' | 'details'> & { sessionId: string })[]
   > {
-    const rows = await this.db('audit_events')
+    const rows = await this.deps
+      .db('audit_events')
       .where({ type: 'alarm' })
       .where('at', '>=', span.from)
-      .where('at', '<', span.until)
-      .whereNotExists(this.db('sessions').whereRaw('id = session_id'));
+      .where('at', '<', span.until);
     return rows.map(({ session_id: sessionId, at, details }) => ({
       sessionId,
       at: iso(Number(at)),
@@ -139,7 +143,8 @@ export class AuditLog {
 
   /** Why the session last changed hands. */
   async lastTakeover(sessionId: string): Promise<string | undefined> {
-    const row = await this.db('audit_events')
+    const row = await this.deps
+      .db('audit_events')
       .where({ session_id: sessionId, type: 'takeover' })
       .orderBy('serial', 'desc')
       .first('details');
@@ -147,14 +152,15 @@ export class AuditLog {
   }
 
   /** For a part of a recording. A player fetches hundreds, so one event stands for ten minutes of them. */
-  async recordGlance(
+  async recordPartialRead(
     actor: string,
     sessionId: string,
     details: JsonObject,
   ): Promise<void> {
-    const recent = await this.db('audit_events')
+    const recent = await this.deps
+      .db('audit_events')
       .where({ session_id: sessionId, type: 'play', actor })
-      .where('at', '>', this.clock() - 10 * minutes)
+      .where('at', '>', this.deps.clock() - 10 * minutes)
       .first('serial');
     if (!recent) await this.record({ type: 'play', actor, sessionId, details });
   }
@@ -173,23 +179,24 @@ export class AuditLog {
     event: AuditEvent,
     change: (trx: Knex.Transaction) => Promise<T | undefined>,
   ): Promise<T | undefined> {
-    const result = await transaction(this.db, async trx => {
+    const afterCommit: ((() => void) | undefined)[] = [];
+    const result = await transaction(this.deps.db, async trx => {
       const changed = await change(trx);
       if (changed !== undefined) {
         await trx('audit_events').insert({
-          at: this.clock(),
+          at: this.deps.clock(),
           type: event.type,
           actor: event.actor ?? null,
           session_id: event.sessionId ?? null,
           details: JSON.stringify(event.details ?? {}),
         });
         for (const follower of this.followers)
-          await follower.within?.(event, trx);
+          afterCommit.push(await follower.onEvent(event, trx));
       }
       return changed;
     });
     if (result === undefined) return undefined;
-    this.followers.forEach(follower => follower.committed(event));
+    afterCommit.forEach(callback => callback?.());
     await this.announce(event);
     return result;
   }
@@ -202,7 +209,7 @@ export class AuditLog {
   }: AuditEvent): Promise<void> {
     const call = this.call.getStore();
     try {
-      const event = await this.auditor.createEvent({
+      const event = await this.deps.auditor.createEvent({
         request: call && call.user === actor ? call.request : undefined,
         eventId: `session-${type}`,
         // Events of the default severity do not reach the default log.
@@ -214,7 +221,7 @@ export class AuditLog {
         : event.success());
     } catch (error) {
       // The event is committed, so the action stands.
-      this.logger.error(
+      this.deps.logger.error(
         `Backstage's auditor did not take a ${type} event: ${messageOf(error)}`,
       );
     }

@@ -1,3 +1,4 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
 import {
   manifestFile,
   messageOf,
@@ -6,16 +7,17 @@ import {
   type SignedManifest,
 } from '@tower/plugin-breakglass-common/internal';
 import type { Knex } from 'knex';
-import { whyNoAnchor } from '../anchor/Anchor';
-import type { AuditEvent, Follower } from '../audit/AuditLog';
-import { seconds } from '../clock';
+import { whyNoAnchor, type Anchor } from '../anchor/Anchor';
+import type { Documents } from '../bucket/Documents';
+import { seconds, type Clock } from '../clock';
+import { JobQueue } from '../database/JobQueue';
+import type { Recorder } from '../recording/Recorder';
 import type { SessionRecord } from '../sessions/record';
 import { isExpired } from '../sessions/retention';
+import { sealedOf, type Sealed } from '../sessions/sealed';
+import type { SessionStore } from '../sessions/SessionStore';
 import type { Settings } from '../settings';
 import { anchorObject } from './anchorObject';
-import { Chores } from './Chores';
-import type { EvidencePorts } from './ports';
-import { sealedOf, type Sealed } from '../sessions/sealed';
 
 export function whyNotAnchored(
   { anchorProblem }: Pick<SessionRecord, 'anchorProblem'>,
@@ -24,32 +26,40 @@ export function whyNotAnchored(
   return whyNoAnchor(settings) ?? anchorProblem ?? 'It is about to be.';
 }
 
-/** Anchors each session's recording and manifest, as soon after the seal as the log and the store allow. */
-export class Anchoring implements Follower {
-  private readonly chores: Chores;
+interface AnchoringDeps {
+  db: Knex;
+  store: SessionStore;
+  anchor: Anchor;
+  documents: Documents;
+  recorder: Recorder;
+  settings: Settings;
+  clock: Clock;
+  logger: LoggerService;
+}
 
-  constructor(private readonly ports: EvidencePorts) {
-    this.chores = new Chores(ports.db, ports.logger, ports.clock, {
-      name: 'anchor',
+/** Anchors each session's recording and manifest, as soon after the seal as the log and the store allow. */
+export class Anchoring {
+  /** By session id. */
+  readonly jobs: JobQueue;
+
+  constructor(private readonly deps: AnchoringDeps) {
+    const { db, clock, logger } = deps;
+    this.jobs = new JobQueue({
+      db,
+      clock,
+      logger,
+      kind: 'anchor',
       longestWait: 15 * seconds,
-      work: id => this.anchorSession(id),
+      work: ({ key }) => this.anchorSession(key),
     });
   }
 
-  async within({ type, sessionId }: AuditEvent, trx: Knex): Promise<void> {
-    if (type === 'seal') await this.chores.add(trx, sessionId!);
-  }
-
-  committed({ type }: AuditEvent): void {
-    if (type === 'seal') void this.anchorDue();
-  }
-
   async anchorDue(): Promise<void> {
-    if (!whyNoAnchor(this.ports.settings)) await this.chores.doDue();
+    if (!whyNoAnchor(this.deps.settings)) await this.jobs.runDue();
   }
 
   async signedManifest({ sealed, manifest }: Sealed): Promise<SignedManifest> {
-    const { anchor, documents } = this.ports;
+    const { anchor, documents } = this.deps;
     return {
       manifest: await documents.get(manifest.sha256),
       manifestBundle: await anchor.bundle(manifest.sha256),
@@ -58,7 +68,7 @@ export class Anchoring implements Follower {
   }
 
   private async anchorSession(id: string): Promise<void> {
-    const { store, settings, clock } = this.ports;
+    const { store, settings, clock } = this.deps;
     const session = await store.get(id);
     if (isExpired(session, settings, clock())) {
       await store.note(id, { anchorProblem: 'It expired first.' });
@@ -67,14 +77,14 @@ export class Anchoring implements Follower {
     const { bucket, sealed, manifest } = sealedOf(session, settings);
     const named = (file: string) => ({ bucket, key: sessionFile(id, file) });
     try {
-      await anchorObject(this.ports, named(recordingFile), sealed);
-      await anchorObject(this.ports, named(manifestFile), manifest);
+      await anchorObject(this.deps, named(recordingFile), sealed);
+      await anchorObject(this.deps, named(manifestFile), manifest);
     } catch (error) {
       await store.note(id, { anchorProblem: messageOf(error) });
       throw error;
     }
     await store.amend(id, 'anchor', {
-      onlyIf: row => row.whereNull('anchored_at'),
+      onlyIf: { anchoredAt: null },
       changes: { anchoredAt: clock(), anchorProblem: null },
     });
   }

@@ -2,6 +2,8 @@ import { sha256Hex } from '@tower/plugin-breakglass-common/internal';
 import { generateKeyPairSync } from 'node:crypto';
 import { eachDatabase } from '../__testUtils__/databases';
 import { openEvidence } from '../__testUtils__/evidence';
+import { bucketDestination } from '../audit/destinations';
+import { Shipper } from '../audit/Shipper';
 import { AuditHeads } from './AuditHeads';
 
 const key = generateKeyPairSync('ec', {
@@ -26,6 +28,10 @@ describe.each(eachDatabase)('on %s', database => {
     };
     const heads = new AuditHeads({
       ...ports,
+      shipper: new Shipper({
+        ...ports,
+        destination: bucketDestination(bucket),
+      }),
       recorder: { assertConfigured: () => bucket },
       // No log is asked: the test ends before that step.
       anchor: {},

@@ -1,123 +1,115 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
 import {
   auditHeadFile,
   auditHeadFormat,
   type AuditHead,
 } from '@tower/plugin-breakglass-common/internal';
-import { whyNoAnchor } from '../anchor/Anchor';
-import { bucketDestination, ship } from '../audit/shipping';
-import type { StoredObject } from '../bucket/Bucket';
-import { iso, seconds } from '../clock';
-import { transaction } from '../database';
+import type { Knex } from 'knex';
+import { whyNoAnchor, type Anchor } from '../anchor/Anchor';
+import type { AuditChain } from '../audit/AuditChain';
+import type { Shipper } from '../audit/Shipper';
+import type { Documents } from '../bucket/Documents';
+import { iso, seconds, type Clock } from '../clock';
+import { JobQueue } from '../database/JobQueue';
+import type { Recorder } from '../recording/Recorder';
+import type { Settings } from '../settings';
 import { anchorObject } from './anchorObject';
-import { Chores } from './Chores';
-import type { EvidencePorts } from './ports';
+import { AuditHeadStore } from './AuditHeadStore';
 
-interface Row {
-  seq: number;
-  bucket: string;
-  stored: string;
-  made_at: number | string;
-  anchored: boolean;
+interface AuditHeadsDeps {
+  db: Knex;
+  chain: AuditChain;
+  /** Of the chain to the bucket, if there is one. */
+  shipper: Shipper | undefined;
+  anchor: Anchor;
+  documents: Documents;
+  recorder: Recorder;
+  settings: Settings;
+  clock: Clock;
+  logger: LoggerService;
 }
 
 /** Anchors the audit chain's newest event from time to time, which vouches for all before it. */
 export class AuditHeads {
-  private readonly chores: Chores;
+  private readonly store: AuditHeadStore;
+  private readonly jobs: JobQueue;
 
-  constructor(private readonly ports: EvidencePorts) {
-    this.chores = new Chores(ports.db, ports.logger, ports.clock, {
-      name: 'anchor the audit chain',
+  constructor(private readonly deps: AuditHeadsDeps) {
+    const { db, clock, logger } = deps;
+    this.store = new AuditHeadStore(db);
+    this.jobs = new JobQueue({
+      db,
+      clock,
+      logger,
+      kind: 'anchor the audit chain',
       longestWait: 15 * seconds,
-      work: seq => this.anchorHead(Number(seq)),
+      work: ({ key }) => this.anchorHead(Number(key)),
     });
   }
 
   async anchorDue(): Promise<void> {
-    const { settings, clock } = this.ports;
+    const { settings, clock } = this.deps;
     if (whyNoAnchor(settings) || !settings.recordings) return;
-    const last = await this.heads().orderBy('seq', 'desc').first();
-    if (!last || clock() >= Number(last.made_at) + settings.clocks.auditHead)
+    const last = await this.store.newest();
+    if (!last || clock() >= last.madeAt + settings.clocks.auditHead)
       await this.make();
-    await this.chores.doDue();
+    await this.jobs.runDue();
   }
 
   /** For an export. Where it cannot be done, the export's last events are simply not vouched for. */
   async anchorNow(): Promise<void> {
-    if (whyNoAnchor(this.ports.settings)) return;
+    if (whyNoAnchor(this.deps.settings)) return;
     await this.make()
       .then(seq => (seq ? this.anchorHead(seq) : undefined))
       .catch(() => {});
   }
 
   async newestAnchored(): Promise<{ seq: number; at: string } | undefined> {
-    const row = await this.anchored().orderBy('seq', 'desc').first();
-    return row && { seq: row.seq, at: iso(Number(row.made_at)) };
+    const head = await this.store.newestAnchored();
+    return head && { seq: head.seq, at: iso(head.madeAt) };
   }
 
   /** The first anchored head that vouches for this event. */
   async covering(seq: number): Promise<number | undefined> {
-    const later = this.anchored().where('seq', '>=', seq).orderBy('seq');
-    return (await later.first())?.seq;
+    return (await this.store.covering(seq))?.seq;
   }
 
   async between(
     first: number,
     last: number,
   ): Promise<{ seq: number; sha256: string }[]> {
-    const rows = await this.anchored()
-      .whereBetween('seq', [first, last])
-      .orderBy('seq');
-    return rows.map(({ seq, stored }) => ({
-      seq,
-      sha256: (JSON.parse(stored) as StoredObject).sha256,
-    }));
+    const heads = await this.store.anchoredBetween(first, last);
+    return heads.map(({ seq, stored }) => ({ seq, sha256: stored.sha256 }));
   }
 
   /** Answers the event that the newest head names. */
   private async make(): Promise<number | undefined> {
-    const { db, chain, recorder, documents, clock } = this.ports;
+    const { chain, shipper, recorder, documents, clock } = this.deps;
     await chain.link();
     const newest = await chain.newest();
     if (!newest) return undefined;
     const { seq } = newest;
-    if (await this.heads().where({ seq }).first()) return seq;
+    if (await this.store.get(seq)) return seq;
 
     const bucket = recorder.assertConfigured();
     // First, or the bucket would hold a head without its events, which reads as a cut tail.
-    await ship(db, chain, bucketDestination(bucket));
+    await shipper?.ship();
     // Nothing in it depends on who makes it or when, so two backends that race store the same file.
     const head: AuditHead = { format: auditHeadFormat, version: 1, ...newest };
     const name = { bucket: bucket.name, key: auditHeadFile(seq) };
-    const stored = JSON.stringify(await documents.put(bucket, name, head));
-    await transaction(db, async trx => {
-      await trx<Row>('audit_heads')
-        .insert({
-          seq,
-          bucket: bucket.name,
-          stored,
-          made_at: clock(),
-          anchored: false,
-        })
-        .onConflict()
-        .ignore();
-      await this.chores.add(trx, String(seq));
-    });
+    const stored = await documents.put(bucket, name, head);
+    await this.store.add(
+      { seq, bucket: bucket.name, stored, madeAt: clock() },
+      trx => this.jobs.add(trx, String(seq)),
+    );
     return seq;
   }
 
   private async anchorHead(seq: number): Promise<void> {
-    const row = await this.heads().where({ seq, anchored: false }).first();
-    if (!row) return;
-    const name = { bucket: row.bucket, key: auditHeadFile(seq) };
-    await anchorObject(this.ports, name, JSON.parse(row.stored));
-    await this.heads().where({ seq }).update({ anchored: true });
-  }
-
-  private anchored() {
-    return this.heads().where({ anchored: true });
-  }
-
-  private heads() {
-    return this.ports.db<Row>('audit_heads');
+    const head = await this.store.get(seq);
+    if (!head || head.anchored) return;
+    const name = { bucket: head.bucket, key: auditHeadFile(seq) };
+    await anchorObject(this.deps, name, head.stored);
+    await this.store.markAnchored(seq);
   }
 }

@@ -1,10 +1,11 @@
 import { bundleFile } from '@tower/plugin-breakglass-common/internal';
+import type { Anchor } from '../anchor/Anchor';
 import type { ObjectName, StoredObject } from '../bucket/Bucket';
-import type { EvidencePorts } from './ports';
+import type { Recorder } from '../recording/Recorder';
 
 /** Anchors an object, and puts its bundle beside it, so that the bucket alone is enough for an auditor. */
 export async function anchorObject(
-  { anchor, recorder }: EvidencePorts,
+  { anchor, recorder }: { anchor: Anchor; recorder: Recorder },
   name: ObjectName,
   stored: StoredObject,
 ): Promise<void> {

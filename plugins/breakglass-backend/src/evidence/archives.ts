@@ -11,10 +11,17 @@ import type { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { Header } from 'tar';
-import { linesOf } from '../audit/AuditChain';
-import type { AuditHeads } from './AuditHeads';
-import type { EvidencePorts } from './ports';
+import type { Anchor } from '../anchor/Anchor';
+import { linesOf, type AuditChain } from '../audit/AuditChain';
+import type { Documents } from '../bucket/Documents';
 import type { Sealed } from '../sessions/sealed';
+import type { AuditHeads } from './AuditHeads';
+
+/** Where the signed files are kept. */
+interface Sources {
+  anchor: Anchor;
+  documents: Documents;
+}
 
 export type Member = { name: string } & (
   { text: string } | { stream: Readable; bytes: number }
@@ -61,7 +68,7 @@ function headerOf(path: string, size: number): Buffer {
 }
 
 async function* bundleOf(
-  { anchor }: EvidencePorts,
+  { anchor }: Sources,
   name: string,
   sha256: string,
 ): AsyncGenerator<Member> {
@@ -70,30 +77,29 @@ async function* bundleOf(
 }
 
 async function* signedDocument(
-  ports: EvidencePorts,
+  sources: Sources,
   name: string,
   sha256: string,
 ): AsyncGenerator<Member> {
-  yield { name, text: await ports.documents.get(sha256) };
-  yield* bundleOf(ports, name, sha256);
+  yield { name, text: await sources.documents.get(sha256) };
+  yield* bundleOf(sources, name, sha256);
 }
 
 /** With no `recording`, the manifest alone. */
 export async function* sessionArchive(
-  ports: EvidencePorts,
+  sources: Sources,
   { sealed, manifest }: Sealed,
   recording?: Readable,
 ): AsyncGenerator<Member> {
-  yield* signedDocument(ports, manifestFile, manifest.sha256);
+  yield* signedDocument(sources, manifestFile, manifest.sha256);
   if (!recording) return;
-  yield* bundleOf(ports, recordingFile, sealed.sha256);
+  yield* bundleOf(sources, recordingFile, sealed.sha256);
   yield { name: recordingFile, stream: recording, bytes: sealed.bytes };
 }
 
 /** A quarter's events and one on each side, which show that it is whole, and on to a head that vouches for them. */
 export async function stretchOf(
-  { chain }: EvidencePorts,
-  heads: AuditHeads,
+  { chain, heads }: { chain: AuditChain; heads: AuditHeads },
   quarter: string,
 ): Promise<{ first: number; last: number } | undefined> {
   await chain.link();
@@ -108,25 +114,24 @@ export async function stretchOf(
 }
 
 export async function* quarterArchive(
-  ports: EvidencePorts,
-  heads: AuditHeads,
+  sources: Sources & { chain: AuditChain; heads: AuditHeads },
   { first, last }: { first: number; last: number },
 ): AsyncGenerator<Member> {
-  for (const { seq, sha256 } of await heads.between(first, last))
-    yield* signedDocument(ports, auditHeadFile(seq), sha256);
+  for (const { seq, sha256 } of await sources.heads.between(first, last))
+    yield* signedDocument(sources, auditHeadFile(seq), sha256);
 
   const perFile = 1000;
   for (let from = first; from <= last; from += perFile) {
     const to = Math.min(from + perFile - 1, last);
     // By number, so that an event which is missing from the database is missing here too.
-    const events = (await ports.chain.after(from - 1, perFile)).filter(
+    const events = (await sources.chain.after(from - 1, perFile)).filter(
       ({ seq }) => seq <= to,
     );
     yield { name: auditEventsFile(from, to), text: linesOf(events) };
     for (const { type, sessionId, details } of events) {
       if (type !== 'seal') continue;
       const name = sessionFile(sessionId!, manifestFile);
-      yield* signedDocument(ports, name, String(details.manifestSha256));
+      yield* signedDocument(sources, name, String(details.manifestSha256));
     }
   }
 }

@@ -1,7 +1,7 @@
 import { eachDatabase, newSession } from '../__testUtils__/databases';
 import { openEvidence } from '../__testUtils__/evidence';
 import { hours, iso, seconds } from '../clock';
-import { toRow } from '../sessions/record';
+import { toRow } from '../sessions/rows';
 import { reportOf } from './report';
 import { reportCsv } from './reportCsv';
 

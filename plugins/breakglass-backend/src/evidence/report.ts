@@ -6,10 +6,19 @@ import {
   type Report,
   type ReportedSession,
 } from '@tower/plugin-breakglass-common/internal';
-import { days, hours, iso, seconds } from '../clock';
+import type { AuditLog } from '../audit/AuditLog';
+import { days, hours, iso, seconds, type Clock } from '../clock';
 import type { SessionSummary } from '../sessions/record';
+import type { SessionStore } from '../sessions/SessionStore';
+import type { Settings } from '../settings';
 import { whyNotAnchored } from './Anchoring';
-import type { EvidencePorts } from './ports';
+
+interface ReportDeps {
+  store: SessionStore;
+  audit: AuditLog;
+  settings: Settings;
+  clock: Clock;
+}
 
 const week = 7 * days;
 
@@ -67,7 +76,7 @@ function reported(session: SessionSummary): ReportedSession {
 
 /** It holds nothing from inside a recording. */
 export async function reportOf(
-  { store, audit, settings, clock }: EvidencePorts,
+  { store, audit, settings, clock }: ReportDeps,
   quarter: string,
 ): Promise<Report> {
   const span = spanOf(quarter);
@@ -132,7 +141,9 @@ export async function reportOf(
       });
   }
 
-  for (const { sessionId, at, details } of await audit.refusedAlarms(span)) {
+  for (const { sessionId, at, details } of await audit.alarmsWithin(span)) {
+    // An alarm of which a session came is counted with that session.
+    if ((await store.statuses({ id: sessionId })).length > 0) continue;
     const { requester, entityRef, cluster, namespace, reason } =
       details as Record<string, string>;
     broken.push({

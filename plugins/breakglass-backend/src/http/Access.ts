@@ -14,12 +14,12 @@ import {
   sessionActions,
   type SessionAction,
 } from '@tower/plugin-breakglass-common/internal';
+import { onlyAdminsBreakGlass } from '../actions/entitlement';
 import { seconds, within } from '../clock';
-import { onlyAdminsBreakGlass } from '../sessions/entitlement';
 import type { SessionRecord } from '../sessions/record';
+import type { VisibilityScope } from '../sessions/visibility';
 import type { App, Directory } from '../targets/Directory';
-import { assertRequester } from '../targets/standing';
-import type { Standing } from '../visibility';
+import { assertRequester } from '../targets/ownership';
 import type { Caller } from './Callers';
 import {
   isTimely,
@@ -27,14 +27,14 @@ import {
   survivesOutage,
   whyLockedOut,
   whyNot,
-  type AnyDeed,
-  type Deed,
+  type AnyAction,
+  type Action,
 } from './rules';
 
 type Refusal = BreakglassError | undefined;
 
 interface Ask {
-  deed: Deed;
+  action: Action;
   session: SessionRecord;
 }
 
@@ -67,32 +67,32 @@ export class Access {
     return refusal;
   }
 
-  async assertAdmin(caller: Caller, deed: AnyDeed): Promise<void> {
+  async assertAdmin(caller: Caller, action: AnyAction): Promise<void> {
     if (!caller.isAdmin)
       throw notAllowed('Only an admin can see and change locks.');
-    await this.assertPermitted(caller, deed, { permission: adminPermission });
+    await this.assertPermitted(caller, action, { permission: adminPermission });
   }
 
-  async assertAuditor(caller: Caller, deed: AnyDeed): Promise<void> {
+  async assertAuditor(caller: Caller, action: AnyAction): Promise<void> {
     if (!caller.isAdmin && !caller.isAuditor)
       throw notAllowed(
         'Only admins and auditors can read the audit trail and the report.',
       );
-    await this.assertPermitted(caller, deed, { permission: auditPermission });
+    await this.assertPermitted(caller, action, { permission: auditPermission });
   }
 
   /** Narrows a query, perhaps for one requester's sessions, to what the caller might see. `actions` then decides. */
   async visibleTo(
     caller: Caller,
     requester?: string,
-  ): Promise<Standing | undefined> {
+  ): Promise<VisibilityScope | undefined> {
     if (caller.isAdmin || caller.isAuditor) return undefined;
     return caller.lock || requester === caller.ref
       ? { requester: caller.ref, entityRefs: [] }
-      : this.standing(caller);
+      : this.visibilityScope(caller);
   }
 
-  async standing(caller: Caller): Promise<Standing> {
+  async visibilityScope(caller: Caller): Promise<VisibilityScope> {
     if (caller.outages.catalog) throw caller.outages.catalog;
     return {
       requester: caller.ref,
@@ -102,10 +102,10 @@ export class Access {
 
   async assert(
     caller: Caller,
-    deed: Deed,
+    action: Action,
     session: SessionRecord,
   ): Promise<void> {
-    const [refusal] = await this.decide(caller, [{ deed, session }]);
+    const [refusal] = await this.decide(caller, [{ action, session }]);
     if (refusal) throw refusal;
   }
 
@@ -118,18 +118,18 @@ export class Access {
       [
         'see' as const,
         ...sessionActions.filter(action => isTimely(action, session)),
-      ].map(deed => ({ deed, session })),
+      ].map(action => ({ action, session })),
     );
     const refusals = await this.decide(caller, asks);
 
     const actions = new Map<string, SessionAction[]>();
-    for (const [index, { deed, session }] of asks.entries()) {
+    for (const [index, { action, session }] of asks.entries()) {
       const refusal = refusals[index];
       // A list that an outage had thinned would pass for the whole.
-      if (refusal && deed === 'see' && isPassing(refusal)) throw refusal;
+      if (refusal && action === 'see' && isPassing(refusal)) throw refusal;
       if (refusal) continue;
-      if (deed === 'see') actions.set(session.id, []);
-      else actions.get(session.id)?.push(deed);
+      if (action === 'see') actions.set(session.id, []);
+      else actions.get(session.id)?.push(action);
     }
     return actions;
   }
@@ -139,10 +139,12 @@ export class Access {
     const open = [...asks.entries()].filter(([index]) => !refusals[index]);
     const answers = await this.askPolicy(
       caller,
-      open.map(([, { deed, session }]) => permissionFor(caller, deed, session)),
+      open.map(([, { action, session }]) =>
+        permissionFor(caller, action, session),
+      ),
     );
-    for (const [at, [index, { deed, session }]] of open.entries())
-      refusals[index] = unlessExcused(answers[at], caller, deed, session);
+    for (const [at, [index, { action, session }]] of open.entries())
+      refusals[index] = unlessExcused(answers[at], caller, action, session);
     return refusals;
   }
 
@@ -156,14 +158,14 @@ export class Access {
         .catch((error: BreakglassError) => (outages.catalog = error)));
     // An error takes long to make, and a list has many refusals for few reasons.
     const refusals = new Map<string, BreakglassError>();
-    return asks.map(({ deed, session }) => {
-      const lock = whyLockedOut(caller, deed);
+    return asks.map(({ action, session }) => {
+      const lock = whyLockedOut(caller, action);
       if (lock) return lock;
       if (!(owners instanceof Map))
-        return unlessExcused(owners, caller, deed, session);
+        return unlessExcused(owners, caller, action, session);
       const why = whyNot(
         caller,
-        deed,
+        action,
         session,
         owners.get(session.entityRef) ?? [],
       );
@@ -174,11 +176,11 @@ export class Access {
 
   private async assertPermitted(
     caller: Caller,
-    deed: AnyDeed,
+    action: AnyAction,
     request: AuthorizePermissionRequest,
   ): Promise<void> {
     const [answer] = await this.askPolicy(caller, [request]);
-    const refusal = unlessExcused(answer, caller, deed);
+    const refusal = unlessExcused(answer, caller, action);
     if (refusal) throw refusal;
   }
 
@@ -218,10 +220,12 @@ export class Access {
 function unlessExcused(
   refusal: Refusal,
   caller: Caller,
-  deed: AnyDeed,
+  action: AnyAction,
   session?: SessionRecord,
 ): Refusal {
-  return refusal && isPassing(refusal) && survivesOutage(caller, deed, session)
+  return refusal &&
+    isPassing(refusal) &&
+    survivesOutage(caller, action, session)
     ? undefined
     : refusal;
 }

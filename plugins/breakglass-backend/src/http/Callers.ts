@@ -6,12 +6,12 @@ import type {
 } from '@backstage/backend-plugin-api';
 import { BreakglassError } from '@tower/plugin-breakglass-common/internal';
 import type { Request, Response } from 'express';
-import type { ProxyWatch } from '../approvals/ProxyWatch';
+import type { Locks } from '../actions/Locks';
 import { seconds, within } from '../clock';
-import type { Locks } from '../sessions/Locks';
+import type { ProxyWatch } from '../drift/ProxyWatch';
 import type { Directory, Person } from '../targets/Directory';
 import { auditRefusal } from './failures';
-import { survivesOutage, whyLockedOut, type AnyDeed } from './rules';
+import { survivesOutage, whyLockedOut, type AnyAction } from './rules';
 
 export interface Caller extends Person {
   credentials: BackstageCredentials;
@@ -22,7 +22,7 @@ export interface Caller extends Person {
 }
 
 /** Pages ask these to learn what to offer, so their refusals are not audit events. */
-const routine: AnyDeed[] = [
+const routine: AnyAction[] = [
   'list targets',
   'list locks',
   'read the audit trail',
@@ -50,20 +50,20 @@ export class Callers {
   /** `subject` is for the audit event of a refusal, from here or from any later step. */
   async admit(
     response: Response,
-    deed: AnyDeed,
+    action: AnyAction,
     subject: { sessionId?: string; entityRef?: string } = {},
   ): Promise<Caller> {
     const credentials = await this.credentials(response.req);
     const { userEntityRef } = credentials.principal;
     const ref = userEntityRef.toLowerCase();
     void this.deps.proxyWatch.lookAt(userEntityRef, credentials);
-    if (!routine.includes(deed))
-      auditRefusal(response, { actor: ref, deed, ...subject });
+    if (!routine.includes(action))
+      auditRefusal(response, { actor: ref, action, ...subject });
 
     const caller = await this.identify(ref, credentials);
     const refusal =
-      whyLockedOut(caller, deed) ??
-      (survivesOutage(caller, deed) ? undefined : caller.outages.catalog);
+      whyLockedOut(caller, action) ??
+      (survivesOutage(caller, action) ? undefined : caller.outages.catalog);
     if (refusal) throw refusal;
     return caller;
   }
@@ -81,14 +81,14 @@ export class Callers {
     } catch (error) {
       if (!(error instanceof BreakglassError)) throw error;
       // The groups that they had at sign-in. They may be stale, so they serve only for what survives an outage.
-      const claims = await within(
+      const groups = await within(
         5 * seconds,
         userInfo.getUserInfo(credentials),
       )
         .then(({ ownershipEntityRefs }) => ownershipEntityRefs)
         .catch(() => []);
       return {
-        ...directory.memberOf(ref, claims),
+        ...directory.memberOf(ref, groups),
         credentials,
         outages: { catalog: error },
       };

@@ -6,16 +6,14 @@ import { TerminalSockets } from './TerminalSockets';
 
 /** Opens a socket on a session whose row reads as each of these in turn. */
 async function waitThrough(...rows) {
-  const sockets = new TerminalSockets(
-    {
-      settings: settingsWith(),
-      tickets: { redeem: async () => true },
-      store: { get: async () => (rows.length > 1 ? rows.shift() : rows[0]) },
-      audit: { record: jest.fn() },
-      runs: { acquire: jest.fn() },
-    },
-    [],
-  );
+  const sockets = new TerminalSockets({
+    settings: settingsWith(),
+    tickets: { redeem: async () => true },
+    store: { get: async () => (rows.length > 1 ? rows.shift() : rows[0]) },
+    audit: { record: jest.fn() },
+    runners: { acquire: jest.fn() },
+    portalOrigins: [],
+  });
   const server = createServer()
     .on('upgrade', (...upgrade) => sockets.handle(...upgrade))
     .listen(0, '127.0.0.1');

@@ -1,3 +1,4 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
 import {
   BreakglassError,
   closeCodes,
@@ -11,28 +12,39 @@ import {
 import { STATUS_CODES, type IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { WebSocketServer, type WebSocket } from 'ws';
+import type { AuditLog } from '../audit/AuditLog';
 import { pause } from '../clock';
+import type { RunnerPool } from '../runner/RunnerPool';
 import type { SessionRecord } from '../sessions/record';
-import { reconnectCode, replacedReason } from '../terminal/Viewer';
-import type { Api } from './api';
+import type { SessionStore } from '../sessions/SessionStore';
+import type { TicketStore } from '../sessions/TicketStore';
+import type { Settings } from '../settings';
+import { reconnectCode, replacedReason } from '../terminal/TerminalClient';
 import type { UpgradeHandler } from './upgrades';
 
 const route =
   /^\/api\/breakglass\/sessions\/([0-9a-f-]{36})\/terminal(?:\?(.*))?$/;
 
-/** The door to the terminal: checks an upgrade, then hands the socket to the session's run. */
+interface TerminalSocketsDeps {
+  tickets: TicketStore;
+  store: SessionStore;
+  runners: RunnerPool;
+  audit: AuditLog;
+  portalOrigins: string[];
+  settings: Settings;
+  logger: LoggerService;
+}
+
+/** The door to the terminal: checks an upgrade, then hands the socket to the session's runner. */
 export class TerminalSockets implements UpgradeHandler {
   private readonly server: WebSocketServer;
   /** The newest socket that waits for each session. */
   private readonly joining = new Map<string, WebSocket>();
 
-  constructor(
-    private readonly api: Api,
-    private readonly portalOrigins: string[],
-  ) {
+  constructor(private readonly deps: TerminalSocketsDeps) {
     this.server = new WebSocketServer({
       noServer: true,
-      maxPayload: api.settings.limits.frameBytes,
+      maxPayload: deps.settings.limits.frameBytes,
       handleProtocols: () => socketProtocol,
     });
   }
@@ -65,7 +77,7 @@ export class TerminalSockets implements UpgradeHandler {
   ): Promise<number> {
     if (
       headers.origin !== undefined &&
-      !this.portalOrigins.includes(headers.origin)
+      !this.deps.portalOrigins.includes(headers.origin)
     ) {
       throw new BreakglassError(
         'not-allowed',
@@ -90,7 +102,7 @@ export class TerminalSockets implements UpgradeHandler {
     const ticket = protocols
       .find(protocol => protocol.startsWith(ticketProtocolPrefix))
       ?.slice(ticketProtocolPrefix.length);
-    if (!ticket || !(await this.api.tickets.redeem(id, ticket))) {
+    if (!ticket || !(await this.deps.tickets.redeem(id, ticket))) {
       throw new BreakglassError(
         'unauthenticated',
         "The ticket is missing, used, expired or another session's. Ask for a new one.",
@@ -109,7 +121,7 @@ export class TerminalSockets implements UpgradeHandler {
     this.joining.set(id, socket);
     this.join(socket, id, offset)
       .catch(error => {
-        this.api.logger.warn(
+        this.deps.logger.warn(
           `A terminal of session ${id} could not be joined: ${messageOf(error)}`,
         );
         socket.close(reconnectCode, 'Reconnect');
@@ -125,7 +137,7 @@ export class TerminalSockets implements UpgradeHandler {
     id: string,
     offset: number,
   ): Promise<void> {
-    const { store, runs, audit } = this.api;
+    const { store, runners, audit } = this.deps;
     let session = await store.get(id);
     // Taking over a start would only begin it again.
     for (
@@ -159,8 +171,8 @@ export class TerminalSockets implements UpgradeHandler {
       sessionId: id,
       details: { offset },
     });
-    const run = await runs.acquire(session);
-    if (run) await run.attach(socket, offset);
+    const runner = await runners.acquire(session);
+    if (runner) await runner.attach(socket, offset);
     else socket.close(reconnectCode, 'Reconnect');
   }
 }

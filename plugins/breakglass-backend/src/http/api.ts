@@ -1,26 +1,31 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
 import type { Response } from 'express';
-import type { Decisions } from '../approvals/Decisions';
-import type { Glass } from '../approvals/Glass';
-import type { Proofs } from '../approvals/Proofs';
+import type { Glass } from '../actions/Glass';
+import type { Locks } from '../actions/Locks';
+import type { Quarantines } from '../actions/Quarantines';
+import type { Requests } from '../actions/Requests';
+import type { Reviews } from '../actions/Reviews';
+import type { SessionActions } from '../actions/SessionActions';
+import type { Anchor } from '../anchor/Anchor';
+import type { AuditChain } from '../audit/AuditChain';
 import type { AuditLog } from '../audit/AuditLog';
+import type { Documents } from '../bucket/Documents';
 import type { Clock } from '../clock';
-import type { Evidence } from '../evidence/Evidence';
+import type { Anchoring } from '../evidence/Anchoring';
+import type { AuditHeads } from '../evidence/AuditHeads';
 import type { Recorder } from '../recording/Recorder';
-import type { Locks } from '../sessions/Locks';
+import type { Indexer } from '../search/Indexer';
+import type { SearchIndex } from '../search/SearchIndex';
 import type { SessionRecord } from '../sessions/record';
-import type { Requests } from '../sessions/Requests';
-import type { Runs } from '../sessions/Runs';
-import type { Sessions } from '../sessions/Sessions';
 import type { SessionStore } from '../sessions/SessionStore';
-import type { Tickets } from '../sessions/Tickets';
+import type { TicketStore } from '../sessions/TicketStore';
 import type { Settings } from '../settings';
 import type { Directory } from '../targets/Directory';
 import type { Targets } from '../targets/Targets';
 import type { Access } from './Access';
 import type { Caller, Callers } from './Callers';
 import { sessionIdOf } from './parse';
-import type { Deed } from './rules';
+import type { Action } from './rules';
 
 /** What the routes call. */
 export interface Api {
@@ -33,26 +38,33 @@ export interface Api {
   directory: Directory;
   targets: Targets;
   requests: Requests;
-  sessions: Sessions;
-  decisions: Decisions;
-  proofs: Proofs;
+  sessions: SessionActions;
   glass: Glass;
-  evidence: Evidence;
+  reviews: Reviews;
+  quarantines: Quarantines;
   locks: Locks;
   store: SessionStore;
-  runs: Runs;
-  tickets: Tickets;
+  tickets: TicketStore;
   recorder: Recorder;
+  anchor: Anchor;
+  anchoring: Anchoring;
+  documents: Documents;
+  chain: AuditChain;
+  heads: AuditHeads;
+  index: SearchIndex;
+  indexer: Indexer;
 }
 
 /** The only way in which a route gets the session that its path names. */
 export async function authorizedSession(
   { callers, access, store }: Api,
-  deed: Deed,
+  action: Action,
   response: Response,
 ): Promise<{ caller: Caller; session: SessionRecord }> {
   const session = await store.get(sessionIdOf(response.req));
-  const caller = await callers.admit(response, deed, { sessionId: session.id });
-  await access.assert(caller, deed, session);
+  const caller = await callers.admit(response, action, {
+    sessionId: session.id,
+  });
+  await access.assert(caller, action, session);
   return { caller, session };
 }

@@ -15,14 +15,14 @@ import { normalRef } from '../targets/Directory';
 import type { Api } from './api';
 import { page, withoutSerials } from './paging';
 import { parse } from './parse';
-import type { AnyDeed } from './rules';
+import type { AnyAction } from './rules';
 
 export function addAuditRoutes(router: Router, api: Api): void {
-  const { callers, access, audit, evidence, settings, clock, logger } = api;
+  const { callers, access, audit, chain, heads, settings, clock, logger } = api;
 
-  async function auditor(response: Response, deed: AnyDeed) {
-    const caller = await callers.admit(response, deed);
-    await access.assertAuditor(caller, deed);
+  async function auditor(response: Response, action: AnyAction) {
+    const caller = await callers.admit(response, action);
+    await access.assertAuditor(caller, action);
     return caller;
   }
   const downloaded = (actor: string, what: string, quarter: string) =>
@@ -34,7 +34,6 @@ export function addAuditRoutes(router: Router, api: Api): void {
       auditQuerySchema,
       request.query,
     );
-    const { chain } = evidence.ports;
     const filter = {
       type,
       actor: actor && normalRef(actor, 'user'),
@@ -53,7 +52,7 @@ export function addAuditRoutes(router: Router, api: Api): void {
     response.json({
       items: withoutSerials(rows),
       nextCursor,
-      anchored: await evidence.heads.newestAnchored(),
+      anchored: await heads.newestAnchored(),
     } satisfies AuditPage);
   });
 
@@ -63,7 +62,7 @@ export function addAuditRoutes(router: Router, api: Api): void {
       reportQuerySchema,
       request.query,
     );
-    const report = await reportOf(evidence.ports, quarter);
+    const report = await reportOf(api, quarter);
     if (format === 'json') {
       const details = { what: 'report', quarter };
       await audit.recordOnce({ type: 'view', actor: caller.ref, details });
@@ -81,19 +80,17 @@ export function addAuditRoutes(router: Router, api: Api): void {
       request.query,
     );
     await downloaded(caller.ref, 'export', quarter);
-    const { ports, heads } = evidence;
-    const stretch = await stretchOf(ports, heads, quarter);
+    const stretch = await stretchOf({ chain, heads }, quarter);
     if (!stretch)
       throw new BreakglassError(
         'not-found',
         `Nothing happened in ${quarter}, so there is nothing to export.`,
       );
     response.attachment(`breakglass-${quarter}.tar.gz`);
-    await writeArchive(quarterArchive(ports, heads, stretch), response).catch(
-      error =>
-        logger.warn(
-          `The export of ${quarter} was cut short: ${messageOf(error)}`,
-        ),
+    await writeArchive(quarterArchive(api, stretch), response).catch(error =>
+      logger.warn(
+        `The export of ${quarter} was cut short: ${messageOf(error)}`,
+      ),
     );
   });
 }

@@ -6,14 +6,24 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import type { Router } from 'express';
 import { pipeline } from 'node:stream/promises';
-import { recentProvider } from '../approvals/identityProvider';
+import { recentProvider } from '../actions/identityProvider';
 import { sessionArchive, writeArchive } from '../evidence/archives';
 import { retainedOf, sealedOf } from '../sessions/sealed';
 import { authorizedSession, type Api } from './api';
 import { parse } from './parse';
 
 export function addEvidenceRoutes(router: Router, api: Api): void {
-  const { callers, audit, evidence, recorder, settings, clock } = api;
+  const {
+    callers,
+    audit,
+    recorder,
+    anchor,
+    anchoring,
+    documents,
+    indexer,
+    settings,
+    clock,
+  } = api;
   const downloaded = (actor: string, sessionId: string, what: string) =>
     audit.record({ type: 'download', actor, sessionId, details: { what } });
   const knownProvider =
@@ -22,7 +32,7 @@ export function addEvidenceRoutes(router: Router, api: Api): void {
   router.get('/trust', async (request, response) => {
     await callers.credentials(request);
     const [trust, provider] = await Promise.all([
-      evidence.ports.anchor.trust() satisfies Promise<Trust>,
+      anchor.trust() satisfies Promise<Trust>,
       // The player needs the rest even while the provider is down.
       knownProvider?.(),
     ]);
@@ -33,16 +43,14 @@ export function addEvidenceRoutes(router: Router, api: Api): void {
     const { session } = await authorizedSession(api, 'see', response);
     const sealed = sealedOf(session, settings);
     response.json(
-      (await evidence.anchoring.signedManifest(
-        sealed,
-      )) satisfies SignedManifest,
+      (await anchoring.signedManifest(sealed)) satisfies SignedManifest,
     );
   });
 
   router.get('/sessions/:id/evidence', async (request, response) => {
     const { manifestOnly } = parse(evidenceQuerySchema, request.query);
-    const deed = manifestOnly ? 'see' : 'play';
-    const { caller, session } = await authorizedSession(api, deed, response);
+    const action = manifestOnly ? 'see' : 'play';
+    const { caller, session } = await authorizedSession(api, action, response);
     const sealed = manifestOnly
       ? sealedOf(session, settings)
       : retainedOf(session, settings, clock());
@@ -53,18 +61,18 @@ export function addEvidenceRoutes(router: Router, api: Api): void {
     response.attachment(`breakglass-${session.id}-${what}.tar.gz`);
     // The answer is cut short, which the client sees.
     await writeArchive(
-      sessionArchive(evidence.ports, sealed, recording),
+      sessionArchive({ anchor, documents }, sealed, recording),
       response,
     ).catch(() => {});
   });
 
   router.get('/sessions/:id/commands', async (_request, response) => {
     const { caller, session } = await authorizedSession(api, 'play', response);
-    const commands = await evidence.indexing.commands(
+    const commands = await indexer.commands(
       session,
       retainedOf(session, settings, clock()),
     );
-    await audit.recordGlance(caller.ref, session.id, { part: 'commands' });
+    await audit.recordPartialRead(caller.ref, session.id, { part: 'commands' });
     response.json(commands satisfies Commands);
   });
 

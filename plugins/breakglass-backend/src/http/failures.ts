@@ -5,12 +5,12 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import type { ErrorRequestHandler, Response } from 'express';
 import type { AuditLog } from '../audit/AuditLog';
-import { isDatabaseDown } from '../database';
+import { isDatabaseDown } from '../database/connection';
 
 /** What a route has learnt before it fails, for the refusal's audit event. */
 interface Attempt {
   actor: string;
-  deed: string;
+  action: string;
   sessionId?: string;
   entityRef?: string;
 }
@@ -37,13 +37,19 @@ export function failures(
       !isDatabaseDown(thrown) &&
       [403, 409, 503].includes(error.statusCode)
     ) {
-      const { actor, sessionId, ...rest } = attempt;
+      const { actor, action, sessionId, entityRef } = attempt;
       await audit
         .recordOnce({
           type: 'refusal',
           actor,
           sessionId,
-          details: { ...rest, code: error.code, message: error.message },
+          // `deed` is its name in the stored trail, and in the API.
+          details: {
+            deed: action,
+            entityRef,
+            code: error.code,
+            message: error.message,
+          },
         })
         .catch(failure =>
           logger.error(`A refusal could not be audited: ${messageOf(failure)}`),

@@ -3,15 +3,15 @@ import type { Response, Router } from 'express';
 import type { Api } from './api';
 import type { Caller } from './Callers';
 import { parse } from './parse';
-import type { AnyDeed } from './rules';
+import type { AnyAction } from './rules';
 
 export function addLockRoutes(
   router: Router,
   { callers, access, locks }: Api,
 ): void {
-  async function admin(response: Response, deed: AnyDeed): Promise<Caller> {
-    const caller = await callers.admit(response, deed);
-    await access.assertAdmin(caller, deed);
+  async function admin(response: Response, action: AnyAction): Promise<Caller> {
+    const caller = await callers.admit(response, action);
+    await access.assertAdmin(caller, action);
     return caller;
   }
 

@@ -3,9 +3,9 @@ import type { Request, Response, Router } from 'express';
 import { pipeline } from 'node:stream/promises';
 import { wholeRecording } from '../audit/AuditLog';
 import type { ByteRange } from '../bucket/Bucket';
-import { retainedOf } from '../sessions/sealed';
 import { castType } from '../recording/Recorder';
 import { segmentBytes } from '../recording/segments';
+import { retainedOf } from '../sessions/sealed';
 import { authorizedSession, type Api } from './api';
 
 export function addRecordingRoutes(router: Router, api: Api): void {
@@ -31,7 +31,7 @@ export function addRecordingRoutes(router: Router, api: Api): void {
         length >= Math.min(sealed.bytes, segmentBytes)
       )
         await api.audit.record({ ...event, type: 'play' });
-      else await api.audit.recordGlance(caller.ref, id, { ...range });
+      else await api.audit.recordPartialRead(caller.ref, id, { ...range });
     }
 
     response.attachment(`breakglass-${id}.cast`).set({

@@ -24,10 +24,11 @@ const session = {
   approval: 'portal',
   entityRef: 'component:default/shop',
 };
-const deeds = (who, changes = {}) =>
+const actions = (who, changes = {}) =>
   ['see', ...sessionActions]
     .filter(
-      deed => !whyNot(people[who], deed, { ...session, ...changes }, ['team']),
+      action =>
+        !whyNot(people[who], action, { ...session, ...changes }, ['team']),
     )
     .join(' ');
 
@@ -45,14 +46,14 @@ describe('the rules', () => {
     ['responder', ''],
     ['outsider', ''],
   ])('let the %s: %s', (who, allowed) => {
-    expect(deeds(who)).toBe(allowed);
+    expect(actions(who)).toBe(allowed);
   });
 
   it.each(['processAccess', 'volumeAccess'])(
     'open a recording with %s only to its requester and admins',
     access => {
       const players = ['requester', 'teammate', 'admin', 'auditor'].filter(
-        who => deeds(who, { [access]: true }).includes('play'),
+        who => actions(who, { [access]: true }).includes('play'),
       );
       expect(players).toEqual(['requester', 'admin']);
     },
@@ -74,29 +75,29 @@ describe('the rules', () => {
     ],
   ])('decide a sensitive recording for %s', (_who, changes, mayPlay) => {
     expect(
-      deeds('teammate', { volumeAccess: true, ...changes }).includes('play'),
+      actions('teammate', { volumeAccess: true, ...changes }).includes('play'),
     ).toBe(mayPlay);
   });
 
   it('do not let an admin approve or review their own session', () => {
-    expect(deeds('admin', { requester: 'admin', glassBroken: true })).toBe(
+    expect(actions('admin', { requester: 'admin', glassBroken: true })).toBe(
       'see attest cancel start attach extend end play quarantine',
     );
   });
 
   it('stop someone who no longer has the standing on which they skipped approval', () => {
-    expect(deeds('requester', { glassBroken: true })).toBe(
+    expect(actions('requester', { glassBroken: true })).toBe(
       'see cancel end play',
     );
-    expect(deeds('requester who is a responder', { approval: undefined })).toBe(
-      'see cancel end play',
-    );
+    expect(
+      actions('requester who is a responder', { approval: undefined }),
+    ).toBe('see cancel end play');
   });
 
   it("give nothing to a catalog owner who is not the namespace's pinned owner", () => {
     expect([
-      deeds('teammate', { pinnedOwner: 'team' }),
-      deeds('teammate', { pinnedOwner: 'real-team' }),
+      actions('teammate', { pinnedOwner: 'team' }),
+      actions('teammate', { pinnedOwner: 'real-team' }),
     ]).toEqual(['see approve deny play review', '']);
   });
 

@@ -14,20 +14,20 @@ import {
   type BreakglassError,
   type SessionAction,
 } from '@tower/plugin-breakglass-common/internal';
-import { whyNotEntitled } from '../sessions/entitlement';
+import { whyNotEntitled } from '../actions/entitlement';
 import {
   approverOf,
   isReviewDue,
   type SessionRecord,
 } from '../sessions/record';
 import type { Person } from '../targets/Directory';
-import { owns, type Ownership } from '../targets/standing';
+import { owns, type Ownership } from '../targets/ownership';
 
-export type Deed = SessionAction | 'see';
+export type Action = SessionAction | 'see';
 
 /** Every route names one of these. */
-export type AnyDeed =
-  | Deed
+export type AnyAction =
+  | Action
   | 'request'
   | 'break the glass'
   | 'list targets'
@@ -42,19 +42,19 @@ export type AnyDeed =
 /** A locked person can only see their own sessions, which tell them why these ended. */
 export function whyLockedOut(
   { lock }: { lock?: BreakglassError },
-  deed: AnyDeed,
+  action: AnyAction,
 ): BreakglassError | undefined {
-  return deed === 'see' ? undefined : lock;
+  return action === 'see' ? undefined : lock;
 }
 
 /** What goes on while the catalog or the permission backend is down: finding a session, stopping it, and going back to one's own. */
 export function survivesOutage(
   person: Person,
-  deed: AnyDeed,
+  action: AnyAction,
   session?: SessionRecord,
 ): boolean {
   const isRequester = !session || person.ref === session.requester;
-  switch (deed) {
+  switch (action) {
     case 'attach':
       return isRequester;
     case 'see':
@@ -69,7 +69,7 @@ export function survivesOutage(
   }
 }
 
-const verbs: Partial<Record<Deed, string>> = {
+const verbs: Partial<Record<Action, string>> = {
   attach: 'attach to',
   attest: 'sign in for',
 };
@@ -77,7 +77,7 @@ const verbs: Partial<Record<Deed, string>> = {
 /** `owners` are the app's, as the catalog has them now. */
 export function whyNot(
   person: Person,
-  deed: Deed,
+  action: Action,
   session: SessionRecord,
   owners: string[],
 ): string | undefined {
@@ -91,7 +91,7 @@ export function whyNot(
   if (!maySee)
     return "A session is open only to its requester, the app's owners, admins and auditors.";
 
-  switch (deed) {
+  switch (action) {
     case 'see':
       return undefined;
     case 'quarantine':
@@ -107,18 +107,18 @@ export function whyNot(
     case 'approve':
     case 'deny':
     case 'review':
-      if (isRequester) return `Nobody can ${deed} their own session.`;
+      if (isRequester) return `Nobody can ${action} their own session.`;
       return owns(person, app)
         ? undefined
-        : `Only an owner of ${displayName(app.ref)} or an admin can ${deed} a session.`;
+        : `Only an owner of ${displayName(app.ref)} or an admin can ${action} a session.`;
     case 'cancel':
     case 'end':
       return isRequester || person.isAdmin
         ? undefined
-        : `Only the requester or an admin can ${deed} a session.`;
+        : `Only the requester or an admin can ${action} a session.`;
     default:
       if (!isRequester)
-        return `Only the requester can ${verbs[deed] ?? deed} a session.`;
+        return `Only the requester can ${verbs[action] ?? action} a session.`;
       return whyNotEntitled(person, session, owners);
   }
 }
@@ -138,24 +138,25 @@ function mayPlaySensitive(
 
 export function permissionFor(
   person: Person,
-  deed: Deed,
+  action: Action,
   session: SessionRecord,
 ): AuthorizePermissionRequest {
   if (
-    deed === 'attest' ||
-    deed === 'start' ||
-    deed === 'attach' ||
-    deed === 'extend'
+    action === 'attest' ||
+    action === 'start' ||
+    action === 'attach' ||
+    action === 'extend'
   ) {
     return { permission: requestPermission, resourceRef: session.entityRef };
   }
-  if (deed === 'approve' || deed === 'deny')
+  if (action === 'approve' || action === 'deny')
     return { permission: approvePermission, resourceRef: session.id };
-  if (deed === 'review')
+  if (action === 'review')
     return { permission: reviewPermission, resourceRef: session.id };
-  if (deed === 'quarantine') return { permission: adminPermission };
+  if (action === 'quarantine') return { permission: adminPermission };
   const stopsAnother =
-    (deed === 'end' || deed === 'cancel') && person.ref !== session.requester;
+    (action === 'end' || action === 'cancel') &&
+    person.ref !== session.requester;
   return {
     permission: stopsAnother ? terminatePermission : readPermission,
     resourceRef: session.id,

@@ -3,15 +3,15 @@ import {
   type SearchPage,
 } from '@tower/plugin-breakglass-common/internal';
 import type { Router } from 'express';
+import { search } from '../search/search';
 import { isExpired } from '../sessions/retention';
-import { search } from '../evidence/search';
 import { normalRef } from '../targets/Directory';
 import type { Api } from './api';
 import { page, withoutSerials } from './paging';
 import { parse } from './parse';
 
 export function addSearchRoutes(router: Router, api: Api): void {
-  const { callers, access, audit, evidence, store, settings, clock } = api;
+  const { callers, access, audit, index, store, settings, clock } = api;
 
   // A query may be a leaked secret. In a body, it is in no proxy's log.
   router.post('/search', async (request, response) => {
@@ -31,7 +31,9 @@ export function addSearchRoutes(router: Router, api: Api): void {
           !isExpired(session, settings, clock()),
       );
     }
-    const own = caller.isAdmin ? undefined : await access.standing(caller);
+    const own = caller.isAdmin
+      ? undefined
+      : await access.visibilityScope(caller);
     const scope = {
       entityRef: entityRef && normalRef(entityRef, 'component'),
       commandsOnly,
@@ -39,7 +41,7 @@ export function addSearchRoutes(router: Router, api: Api): void {
       sensitiveTo: own,
     };
     const { rows, nextCursor } = await page(settings, query, (before, limit) =>
-      search(evidence.index, { q, playable, ...scope }, before, limit),
+      search(index, { q, playable, ...scope }, before, limit),
     );
 
     const sessions = [...new Set(rows.map(hit => hit.sessionId))];

@@ -10,13 +10,13 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import type { RequestHandler, Router } from 'express';
 import { z } from 'zod';
+import { wrongState } from '../actions/refusals';
 import type { SessionRecord } from '../sessions/record';
-import { wrongState } from '../sessions/Sessions';
 import { authorizedSession, type Api } from './api';
 import type { Caller } from './Callers';
 import { limitPerPerson } from './limitPerPerson';
 import { noFields, parse } from './parse';
-import { isTimely, type Deed } from './rules';
+import { isTimely, type Action } from './rules';
 import { viewOf } from './view';
 
 export function addSessionRoutes(router: Router, api: Api): void {
@@ -26,10 +26,9 @@ export function addSessionRoutes(router: Router, api: Api): void {
     directory,
     requests,
     sessions,
-    decisions,
-    proofs,
     glass,
-    evidence,
+    reviews,
+    quarantines,
     tickets,
     settings,
   } = api;
@@ -39,9 +38,9 @@ export function addSessionRoutes(router: Router, api: Api): void {
     rows: side.default(24),
   });
 
-  /** A route that answers the session as the deed leaves it. */
+  /** A route that answers the session as the action leaves it. */
   function doing<Body>(
-    deed: Deed,
+    action: Action,
     schema: z.ZodType<Body>,
     act: (
       caller: Caller,
@@ -50,7 +49,11 @@ export function addSessionRoutes(router: Router, api: Api): void {
     ) => Promise<SessionRecord>,
   ): RequestHandler {
     return async (request, response) => {
-      const { caller, session } = await authorizedSession(api, deed, response);
+      const { caller, session } = await authorizedSession(
+        api,
+        action,
+        response,
+      );
       response.json(
         await view(
           api,
@@ -89,26 +92,26 @@ export function addSessionRoutes(router: Router, api: Api): void {
   router.post(
     '/sessions/:id/attest',
     doing('attest', attestSchema, (caller, session, { token }) =>
-      proofs.attest(caller, session, token),
+      requests.attest(caller, session, token),
     ),
   );
   router.post(
     '/sessions/:id/approve',
     doing('approve', approvalSchema, (caller, session, body) =>
-      decisions.decide(caller, session, 'approve', body),
+      requests.approve(caller, session, body),
     ),
   );
   router.post(
     '/sessions/:id/deny',
     doing('deny', decisionSchema, (caller, session, body) =>
-      decisions.decide(caller, session, 'deny', body),
+      requests.deny(caller, session, body),
     ),
   );
   router.post(
     '/sessions/:id/review',
     doing('review', reviewSchema, async (caller, session, body) => {
       const { actions } = await view(api, caller, session);
-      return glass.review(caller, session, body, {
+      return reviews.record(caller, session, body, {
         mayPlay: actions.includes('play'),
       });
     }),
@@ -116,13 +119,13 @@ export function addSessionRoutes(router: Router, api: Api): void {
   router.post(
     '/sessions/:id/quarantine',
     doing('quarantine', quarantineSchema, (caller, session, body) =>
-      evidence.indexing.quarantine(caller, session, body),
+      quarantines.add(caller, session, body),
     ),
   );
   router.post(
     '/sessions/:id/cancel',
     doing('cancel', noFields, (caller, session) =>
-      sessions.cancel(caller, session),
+      requests.cancel(caller, session),
     ),
   );
   router.post(

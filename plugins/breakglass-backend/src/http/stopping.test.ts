@@ -1,6 +1,6 @@
 // Stopping a person or a session, through the real plugin.
 import { as, entity, startPortal } from '../__testUtils__/portal';
-import { Locks } from '../sessions/Locks';
+import { Locks } from '../actions/Locks';
 
 let portal;
 beforeAll(async () => {
@@ -54,7 +54,8 @@ describe('an approval that has not been used', () => {
 });
 
 describe('a cancelled request', () => {
-  const queued = id => portal.db('outbox').where({ session_id: id });
+  const queued = id =>
+    portal.db('jobs').whereRaw('payload like ?', [`%${id}%`]);
   async function told(id) {
     while ((await queued(id)).length > 0)
       await new Promise(resolve => setTimeout(resolve, 20));
@@ -84,7 +85,7 @@ describe('a cancelled request', () => {
     },
   );
 
-  it('is no news when the requester did it', async () => {
+  it('is not announced when the requester did it', async () => {
     const id = await portal.seed('requested');
     expect(
       await answer('requester', `POST /sessions/${id}/cancel`),

@@ -1,7 +1,8 @@
 import type { Resize } from '@tower/plugin-breakglass-common/internal';
 import type { Knex } from 'knex';
 import { setImmediate } from 'node:timers/promises';
-import { dropDeletedRows } from '../database';
+import { dropDeletedRows } from '../database/connection';
+import { PreparedStatement } from '../database/PreparedStatement';
 import {
   bytesOf,
   packEntries,
@@ -11,7 +12,6 @@ import {
 } from './entries';
 import { mostResizes, resizesIn } from './resizes';
 import type { SessionKey } from './SessionKey';
-import { Statement } from './Statement';
 
 /** How far a journal has come. `o` and `i` count the bytes of each direction. */
 export interface Position extends Record<Direction, number> {
@@ -88,7 +88,7 @@ export class Journal {
   /** Each batch is a single statement, so a backend that freezes in it holds no lock that would keep another from taking over. */
   appendBehind(fence: Fence): Append {
     const { sql, bindings } = fence.toSQL();
-    const insert = new Statement(
+    const insert = new PreparedStatement(
       this.db,
       'breakglass-journal',
       `insert into journal (session_id, batch, output_end, input_end, last_ms, last_input_ms, resizes, cast_bytes, encrypted_entries)
@@ -171,17 +171,17 @@ export class Journal {
   }
 
   private rows(): Knex.QueryBuilder {
-    return rowsOf(this.db, this.sessionId);
+    return journalRowsOf(this.db, this.sessionId);
   }
 }
 
 export async function emptyJournal(db: Knex, sessionId: string): Promise<void> {
-  const some = rowsOf(db, sessionId).select('batch').limit(page);
-  while (await rowsOf(db, sessionId).whereIn('batch', some).delete())
+  const some = journalRowsOf(db, sessionId).select('batch').limit(page);
+  while (await journalRowsOf(db, sessionId).whereIn('batch', some).delete())
     await setImmediate();
   await dropDeletedRows(db);
 }
 
-function rowsOf(db: Knex, sessionId: string): Knex.QueryBuilder {
+export function journalRowsOf(db: Knex, sessionId: string): Knex.QueryBuilder {
   return db('journal').where({ session_id: sessionId });
 }

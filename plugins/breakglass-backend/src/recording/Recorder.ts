@@ -38,18 +38,20 @@ export interface SealedRecording {
   sealed: StoredObject;
 }
 
+interface RecorderDeps {
+  db: Knex;
+  bucket: Bucket | undefined;
+  clock: Clock;
+}
+
 /** A recording's life: the header, the journal, the sealed file. */
 export class Recorder {
   private readonly transcripts = new Transcripts();
 
-  constructor(
-    private readonly db: Knex,
-    private readonly store: Bucket | undefined,
-    private readonly clock: Clock,
-  ) {}
+  constructor(private readonly deps: RecorderDeps) {}
 
   assertConfigured(): Bucket {
-    if (this.store) return this.store;
+    if (this.deps.bucket) return this.deps.bucket;
     throw new BreakglassError(
       'not-configured',
       'No session can start, because recordings are not configured. An admin must set glidepath.breakglass.recordings.',
@@ -106,11 +108,11 @@ export class Recorder {
     key: SessionKey,
     fence: Fence,
   ): Promise<Recording> {
-    const journal = new Journal(this.db, id, key);
+    const journal = new Journal(this.deps.db, id, key);
     return new Recording(
       journal,
       fence,
-      () => this.clock() - startedAt,
+      () => this.deps.clock() - startedAt,
       await journal.position(),
     );
   }
@@ -156,7 +158,7 @@ export class Recorder {
 
   async writeManifest(manifest: Manifest): Promise<StoredObject> {
     const { sessionId, recording } = manifest;
-    return new Documents(this.db).put(
+    return new Documents(this.deps.db).put(
       this.assertConfigured(),
       objectName(recording.bucket, sessionId, manifestFile),
       manifest,
@@ -164,7 +166,7 @@ export class Recorder {
   }
 
   async emptyJournal(id: string): Promise<void> {
-    await emptyJournal(this.db, id);
+    await emptyJournal(this.deps.db, id);
   }
 
   async read(
@@ -198,7 +200,7 @@ export class Recorder {
   ): AsyncGenerator<Buffer> {
     yield castHeader(subject);
     const encoder = new CastEncoder();
-    const journal = new Journal(this.db, subject.id, key);
+    const journal = new Journal(this.deps.db, subject.id, key);
     for await (const entries of journal.entries()) {
       yield Buffer.from(entries.map(entry => encoder.encode(entry)).join(''));
       // SQLite answers without a turn of the event loop, which would starve the open terminals.

@@ -15,7 +15,7 @@ describe.each(eachDatabase)('a recording on %s', database => {
 
   async function record(bucket?) {
     const { session, lease } = await lab.start();
-    const recorder = new Recorder(lab.db, bucket, lab.clock);
+    const recorder = new Recorder({ ...lab, bucket });
     const recording = await recorder.resume(session, key, lease.fence());
     recording.on('error', () => {});
     return { session, recorder, recording };

@@ -9,8 +9,7 @@ import {
   openStore,
 } from '../__testUtils__/databases';
 import { FencedError } from '../recording/Journal';
-import { Tickets } from './Tickets';
-import { Turns } from './Turns';
+import { TicketStore } from './TicketStore';
 
 describe.each(eachDatabase)('on %s', database => {
   let lab;
@@ -38,7 +37,7 @@ describe.each(eachDatabase)('on %s', database => {
 
     it("takes a cluster's message that holds a NUL", async () => {
       const { session, lease } = await lab.start();
-      await lease.update({ endDetail: 'a\0b' });
+      await lease.note({ endDetail: 'a\0b' });
       expect((await lab.store.get(session.id)).endDetail).toBe('a\ufffdb');
     });
 
@@ -88,6 +87,25 @@ describe.each(eachDatabase)('on %s', database => {
         severityLevel: 'medium',
         meta: { user: 'user:default/developer', sessionId: id },
       });
+    });
+
+    it('makes no move whose companion cannot be written, and writes none for a move that loses', async () => {
+      const { id } = await lab.store.create(newSession(), {});
+      const alongside = jest.fn(() => Promise.reject(new Error('full')));
+      await lab.store.move(id, 'finish', { alongside });
+      expect(alongside).not.toHaveBeenCalled();
+      await expect(lab.store.move(id, 'cancel', { alongside })).rejects.toThrow(
+        'full',
+      );
+      expect(await lab.events(id)).toEqual(['request']);
+      expect((await lab.store.get(id)).state).toBe('approved');
+    });
+
+    it('takes a condition with no value for a mistake, and not for one that always holds', async () => {
+      const { id } = await lab.store.create(newSession(), {});
+      await expect(
+        lab.store.move(id, 'cancel', { onlyIf: { epoch: undefined } }),
+      ).rejects.toThrow('Undefined binding');
     });
 
     it('lets one of several racing moves win', async () => {
@@ -204,9 +222,7 @@ describe.each(eachDatabase)('on %s', database => {
       );
       expect(takers.flatMap(taker => taker?.epoch ?? [])).toEqual([2]);
 
-      await expect(lease.update({ delay: 'stale' })).rejects.toThrow(
-        FencedError,
-      );
+      await expect(lease.note({ delay: 'stale' })).rejects.toThrow(FencedError);
       await expect(lease.read()).rejects.toThrow(FencedError);
       await lease.move('activate', {});
       await lab.leases.surrender([lease]);
@@ -225,7 +241,7 @@ describe.each(eachDatabase)('on %s', database => {
 
   describe('a ticket', () => {
     it('works once, for its own session, and is stored only as a hash', async () => {
-      const tickets = new Tickets(lab.db, lab.clock, 30_000);
+      const tickets = new TicketStore({ ...lab, lifeMs: 30_000 });
       const ticket = await tickets.issue('one');
       expect(JSON.stringify(await lab.db('tickets'))).not.toContain(ticket);
       expect(await tickets.redeem('another', ticket)).toBe(false);
@@ -237,43 +253,10 @@ describe.each(eachDatabase)('on %s', database => {
     });
 
     it('expires', async () => {
-      const tickets = new Tickets(lab.db, lab.clock, 30_000);
+      const tickets = new TicketStore({ ...lab, lifeMs: 30_000 });
       const ticket = await tickets.issue('one');
       lab.time.now += 30_000;
       expect(await tickets.redeem('one', ticket)).toBe(false);
-    });
-  });
-
-  describe('turns', () => {
-    it('of one name never overlap', async () => {
-      const steps = [];
-      const work = async () => {
-        steps.push('in');
-        await lab.db('turns');
-        steps.push('out');
-      };
-      await Promise.all(
-        [1, 2, 3].map(() => new Turns(lab.db, lab.clock).take('web', work)),
-      );
-      expect(steps).toEqual(['in', 'out', 'in', 'out', 'in', 'out']);
-    });
-
-    it('are renewed for a slow holder, until another has taken one', async () => {
-      const turns = new Turns(lab.db, lab.clock);
-      await turns.take('slow', async renew => {
-        lab.time.now += 61_000;
-        await renew();
-        lab.time.now += 61_000;
-        await turns.take('slow', async () => {});
-        await expect(renew()).rejects.toThrow('Another took the turn');
-      });
-    });
-
-    it("pass on when a dead holder's runs out", async () => {
-      await lab.db('turns').insert({ name: 'stuck', until: lab.time.now - 1 });
-      expect(
-        await new Turns(lab.db, lab.clock).take('stuck', async () => 'done'),
-      ).toBe('done');
     });
   });
 });

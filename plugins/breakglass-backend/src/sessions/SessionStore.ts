@@ -11,27 +11,35 @@ import {
 import type { Knex } from 'knex';
 import { setImmediate } from 'node:timers/promises';
 import type { AuditLog } from '../audit/AuditLog';
-import { isVisibleTo, type Standing } from '../visibility';
+import { backlogOf, type Backlog } from '../database/backlog';
+import { isSqlite } from '../database/connection';
+import { journalRowsOf, type Fence } from '../recording/Journal';
+import { atMost, oneOf, reviewIsDue, type Condition } from './conditions';
 import {
-  fromRow,
-  pulses,
-  summaries,
-  toRow,
+  beforeStart,
+  cancellation,
   type Changes,
   type NewSession,
-  type SessionPulse,
   type SessionRecord,
+  type SessionStatus,
   type SessionSummary,
 } from './record';
+import { fromRow, statuses, summaries, toRow, toWhere } from './rows';
+import { isVisibleTo, type VisibilityScope } from './visibility';
 
-export interface Move {
+/** A change to a session that is also an audit event. */
+export interface Amendment {
   actor?: string;
   changes?: Changes;
   /** For the audit event. */
   details?: JsonObject;
-  /** What else must be true of the row. */
-  onlyIf?(row: Knex.QueryBuilder): void;
+  onlyIf?: Condition;
+  /** What else to commit, if the change is made. */
+  alongside?(trx: Knex): Promise<void>;
 }
+
+/** A session, as the backend that holds its lease knows it. */
+type Held = Pick<SessionRecord, 'id' | 'epoch'>;
 
 export interface SessionFilter extends Partial<
   Pick<
@@ -48,16 +56,20 @@ export interface SessionFilter extends Partial<
 > {
   reviewDue?: boolean;
   states?: readonly SessionState[];
-  visibleTo?: Standing;
+  visibleTo?: VisibilityScope;
   beforeSerial?: number;
   limit?: number;
 }
 
+/** The sessions table. Everything else speaks of a session's fields, and never of its columns. */
 export class SessionStore {
-  constructor(
-    private readonly db: Knex,
-    private readonly audit: AuditLog,
-  ) {}
+  private readonly db: Knex;
+  private readonly audit: AuditLog;
+
+  constructor({ db, audit }: { db: Knex; audit: AuditLog }) {
+    this.db = db;
+    this.audit = audit;
+  }
 
   /** Two unique indexes decide races: one open session a person, one live session a pod. */
   async create(
@@ -115,15 +127,28 @@ export class SessionStore {
     return session;
   }
 
-  async getMany(ids: string[]): Promise<SessionRecord[]> {
-    return (await this.db('sessions').whereIn('id', ids)).map(fromRow);
+  getMany(ids: string[]): Promise<SessionRecord[]> {
+    return this.find({ id: oneOf(ids) });
   }
 
-  async pulses(ids: string[]): Promise<SessionPulse[]> {
-    const rows = await this.db('sessions')
-      .select(pulses.columns)
-      .whereIn('id', ids);
-    return rows.map(pulses.read);
+  /** In no order. */
+  async find(condition: Condition): Promise<SessionRecord[]> {
+    return (await this.where(condition)).map(fromRow);
+  }
+
+  /** The same, for a caller that needs little of each. */
+  async statuses(
+    condition: Condition,
+    limit?: number,
+  ): Promise<SessionStatus[]> {
+    const query = this.where(condition).select(statuses.columns);
+    if (limit !== undefined) query.limit(limit);
+    return (await query).map(statuses.read);
+  }
+
+  /** Of sessions that have ended, counted from their end. */
+  backlog(condition: Condition): Promise<Backlog> {
+    return backlogOf(this.where(condition), 'ended_at');
   }
 
   /** Newest first. */
@@ -133,16 +158,16 @@ export class SessionStore {
     visibleTo,
     beforeSerial,
     limit,
-    ...columns
+    ...fields
   }: SessionFilter): Promise<SessionRecord[]> {
     // The sum keeps PostgreSQL from walking back through everyone's sessions to find one team's.
-    const isTeamWide = visibleTo && !columns.entityRef && !columns.requester;
+    const isTeamWide = visibleTo && !fields.entityRef && !fields.requester;
     const query = this.db('sessions')
-      .where(toRow(columns))
+      .where(toRow(fields))
       .orderByRaw(isTeamWide ? 'serial + 0 desc' : 'serial desc');
     if (limit !== undefined) query.limit(limit);
     if (reviewDue !== undefined)
-      query[reviewDue ? 'where' : 'whereNot'](isDueReview);
+      query[reviewDue ? 'where' : 'whereNot'](toWhere(reviewIsDue));
     if (states) query.whereIn('state', states);
     if (beforeSerial !== undefined)
       query.whereRaw('serial < cast(? as bigint)', [beforeSerial]);
@@ -168,75 +193,106 @@ export class SessionStore {
     }
   }
 
-  async stillIndexed(endedBy: number): Promise<string[]> {
-    return this.db('sessions')
-      .whereNotNull('indexed')
-      .where('ended_at', '<=', endedBy)
-      .limit(100)
-      .pluck('id');
-  }
-
-  async dueToLapse(now: number): Promise<string[]> {
-    return this.db('sessions')
-      .whereIn('state', waitingStates)
-      .where('lapses_at', '<=', now)
-      .pluck('id');
-  }
-
-  async dueToChase(createdBy: number, chased: number): Promise<string[]> {
-    return this.db('sessions')
-      .where(isDueReview)
-      .where({ chased })
-      .where('created_at', '<=', createdBy)
-      .pluck('id');
-  }
-
-  /** Undefined when the row was not as required: someone else won. */
-  async move(
+  /** Makes a transition of the table. Undefined when the session was not as required: someone else won. */
+  move(
     id: string,
     transition: Transition,
-    { changes, onlyIf, ...event }: Move = {},
+    amendment: Amendment = {},
   ): Promise<SessionRecord | undefined> {
     const { from, to } = transitions[transition];
-    return this.amend(id, transition, {
-      ...event,
-      changes: { ...changes, state: to },
-      onlyIf(row) {
-        row.whereIn('state', from);
-        onlyIf?.(row);
-      },
+    return this.commit(id, transition, row => row.whereIn('state', from), {
+      ...amendment,
+      changes: { ...amendment.changes, state: to },
     });
   }
 
-  /** For bookkeeping, which is nobody's deed and has no audit event. */
+  /** The same, for a change that leaves the state as it is. */
+  amend(
+    id: string,
+    type: AuditEventType,
+    amendment: Amendment,
+  ): Promise<SessionRecord | undefined> {
+    return this.commit(id, type, () => {}, amendment);
+  }
+
+  /** For bookkeeping, which is nobody's action and has no audit event. False if the session was not as required. */
   async note(
     id: string,
     changes: Changes,
-    onlyIf?: Move['onlyIf'],
-  ): Promise<void> {
-    const query = this.db('sessions').where({ id });
-    onlyIf?.(query);
-    await query.update(toRow(changes));
+    onlyIf: Condition = {},
+  ): Promise<boolean> {
+    return (await this.where(onlyIf).where({ id }).update(toRow(changes))) > 0;
+  }
+
+  async lapseDue(now: number): Promise<void> {
+    const due = { state: oneOf(waitingStates), lapsesAt: atMost(now) };
+    for (const { id } of await this.statuses(due))
+      await this.move(id, 'lapse', { onlyIf: due, changes: cancellation(now) });
+  }
+
+  /** Undoes a start. False if the requester has opened another session meanwhile, or the shell left a recording to seal. */
+  async reopen(
+    { id, epoch, requester }: Held & Pick<SessionRecord, 'requester'>,
+    details: JsonObject,
+  ): Promise<boolean> {
+    const { from, to } = transitions.reopen;
+    const reopened = await this.commit(
+      id,
+      'reopen',
+      row =>
+        row
+          .whereIn('state', from)
+          .whereNotExists(this.where({ requester, state: oneOf(openStates) }))
+          .whereNotExists(journalRowsOf(this.db, id)),
+      { onlyIf: { epoch }, changes: { ...beforeStart, state: to }, details },
+    );
+    return reopened !== undefined;
+  }
+
+  /** Null once it is erased. Undefined for a backend that no longer holds the session. */
+  async channelKey({ id, epoch }: Held): Promise<string | null | undefined> {
+    return (await this.where({ id, epoch }).first('channel_key'))?.channel_key;
+  }
+
+  fence({ id, epoch }: Held): Fence {
+    const row = this.where({ id, epoch }).select('id');
+    // The lock makes a takeover wait for a write that is under way. SQLite has one writer anyway.
+    return isSqlite(this.db) ? row : row.forShare();
+  }
+
+  /** Passes over a lease that has been taken or released. */
+  async setLeaseExpiry(leases: Held[], leaseUntil: number): Promise<void> {
+    if (leases.length === 0) return;
+    await this.db('sessions')
+      .whereIn(
+        ['id', 'epoch'],
+        leases.map(({ id, epoch }) => [id, epoch]),
+      )
+      .whereNotNull('lease_until')
+      .update(toRow({ leaseUntil }));
   }
 
   /** One conditional UPDATE and its audit event. */
-  async amend(
+  private commit(
     id: string,
     type: AuditEventType,
-    { actor, changes = {}, details, onlyIf }: Move,
+    narrow: (row: Knex.QueryBuilder) => void,
+    { actor, changes = {}, details, onlyIf = {}, alongside }: Amendment,
   ): Promise<SessionRecord | undefined> {
     return this.audit.recordWith(
       { type, actor, sessionId: id, details },
       async trx => {
-        const query = trx('sessions').where({ id });
-        onlyIf?.(query);
+        const query = this.where(onlyIf, trx).where({ id });
+        narrow(query);
         const [row] = await query.update(toRow(changes)).returning('*');
-        return row && fromRow(row);
+        if (!row) return undefined;
+        await alongside?.(trx);
+        return fromRow(row);
       },
     );
   }
-}
 
-export function isDueReview(row: Knex.QueryBuilder): void {
-  row.where({ glass_broken: true }).whereNull('review');
+  private where(condition: Condition, db = this.db): Knex.QueryBuilder {
+    return db('sessions').where(toWhere(condition));
+  }
 }

@@ -20,7 +20,7 @@ const time = z.coerce.number();
 const json = <T>() => z.string().transform(text => JSON.parse(text) as T);
 
 /** The channel's key is a column too. It is left out here, so that nothing that is given a session can leak it. */
-const recordSchema = z.object({
+export const recordSchema = z.object({
   serial: z.number(),
   id: z.string(),
   state: z.enum(sessionStates),
@@ -110,13 +110,13 @@ export type StartedSession = SessionRecord &
     Pick<SessionRecord, 'startedAt' | 'endsAt' | 'expiresAt' | 'terminalSize'>
   >;
 
-/** Null clears a column; undefined leaves it as it is. */
+/** Null clears a field; undefined leaves it as it is. */
 export type Changes = {
   [Field in keyof SessionRecord]?: SessionRecord[Field] | null;
 } & { channelKey?: string | null };
 
 /** What a report reads of a session. It may read a hundred thousand. */
-const summarySchema = recordSchema.pick({
+export const summarySchema = recordSchema.pick({
   serial: true,
   id: true,
   state: true,
@@ -143,48 +143,13 @@ const summarySchema = recordSchema.pick({
 export type SessionSummary = z.infer<typeof summarySchema>;
 
 /** What a backend reads, every second, of each session that it holds. */
-const pulseSchema = recordSchema.pick({
+export const statusSchema = recordSchema.pick({
   id: true,
   state: true,
   epoch: true,
   endsAt: true,
 });
-export type SessionPulse = z.infer<typeof pulseSchema>;
-
-const columnOf = (field: string) =>
-  field.replace(/[A-Z]/g, letter => `_${letter.toLowerCase()}`);
-
-function readerOf<Schema extends z.ZodObject>(schema: Schema) {
-  const fields = Object.keys(schema.shape);
-  const columns = fields.map(columnOf);
-  function read(row: Record<string, unknown>): z.infer<Schema> {
-    const values: Record<string, unknown> = {};
-    columns.forEach((column, index) => {
-      if (row[column] !== null) values[fields[index]] = row[column];
-    });
-    return schema.parse(values);
-  }
-  return { columns, read };
-}
-
-export const fromRow = readerOf(recordSchema).read;
-export const summaries = readerOf(summarySchema);
-export const pulses = readerOf(pulseSchema);
-
-export function toRow(changes: Changes): Record<string, unknown> {
-  const columns = Object.entries(changes)
-    .filter(([, value]) => value !== undefined)
-    .map(([field, value]) => [columnOf(field), toColumn(value)]);
-  return Object.fromEntries(columns);
-}
-
-function toColumn(value: unknown): unknown {
-  // PostgreSQL cannot store a NUL, and a cluster's message may hold one.
-  if (typeof value === 'string') return value.replaceAll('\0', '\ufffd');
-  return typeof value === 'object' && value !== null
-    ? JSON.stringify(value)
-    : value;
-}
+export type SessionStatus = z.infer<typeof statusSchema>;
 
 /** For a session that ends before it has started. */
 export function cancellation(now: number, error?: Failure): Changes {

@@ -47,21 +47,20 @@ export function normalRef(
   }
 }
 
+interface DirectoryDeps {
+  catalog: CatalogService;
+  auth: AuthService;
+  groups: Pick<Settings, 'adminGroups' | 'responderGroups' | 'auditorGroups'>;
+}
+
 /** People and apps as the catalog has them now. A token's claims would outlast a person's leaving their group. */
 export class Directory {
-  constructor(
-    private readonly catalog: CatalogService,
-    private readonly auth: AuthService,
-    private readonly groups: Pick<
-      Settings,
-      'adminGroups' | 'responderGroups' | 'auditorGroups'
-    >,
-  ) {}
+  constructor(private readonly deps: DirectoryDeps) {}
 
   async person(userRef: string): Promise<Person> {
     const ref = userRef.toLowerCase();
     const user = await this.ask(options =>
-      this.catalog.getEntityByRef(ref, options),
+      this.deps.catalog.getEntityByRef(ref, options),
     );
     return this.personOf(ref, user);
   }
@@ -70,7 +69,7 @@ export class Directory {
   async people(refs: string[]): Promise<Person[]> {
     if (refs.length === 0) return [];
     const { items } = await this.ask(options =>
-      this.catalog.getEntitiesByRefs({ entityRefs: refs }, options),
+      this.deps.catalog.getEntitiesByRefs({ entityRefs: refs }, options),
     );
     return refs.map((ref, index) => this.personOf(ref, items[index]));
   }
@@ -83,15 +82,15 @@ export class Directory {
     return {
       ref,
       refs,
-      isAdmin: isIn(this.groups.adminGroups),
-      isResponder: isIn(this.groups.responderGroups),
-      isAuditor: isIn(this.groups.auditorGroups),
+      isAdmin: isIn(this.deps.groups.adminGroups),
+      isResponder: isIn(this.deps.groups.responderGroups),
+      isAuditor: isIn(this.deps.groups.auditorGroups),
     };
   }
 
   /** Everyone with an owner's rights on an app with these owners, unless a namespace pins another. */
   async ownersAndAdmins(owners: string[]): Promise<Person[]> {
-    const refs = [...owners, ...this.groups.adminGroups];
+    const refs = [...owners, ...this.deps.groups.adminGroups];
     if (refs.length === 0) return [];
     const users = refs
       .map(ref => parseEntityRef(ref))
@@ -105,7 +104,7 @@ export class Directory {
       })),
     ];
     const { items } = await this.ask(options =>
-      this.catalog.getEntities({ filter }, options),
+      this.deps.catalog.getEntities({ filter }, options),
     );
     return items.map(user => this.personOf(stringifyEntityRef(user), user));
   }
@@ -113,7 +112,7 @@ export class Directory {
   /** What the identity provider should call this user. `field` is `email`, `name` or an annotation's key. */
   async providerName(ref: string, field: string): Promise<string> {
     const user = (await this.ask(options =>
-      this.catalog.getEntityByRef(ref, options),
+      this.deps.catalog.getEntityByRef(ref, options),
     )) as UserEntity | undefined;
     const fields: Record<string, string | undefined> = {
       ...user?.metadata.annotations,
@@ -130,15 +129,16 @@ export class Directory {
 
   async has(ref: string): Promise<boolean> {
     return (
-      (await this.ask(options => this.catalog.getEntityByRef(ref, options))) !==
-      undefined
+      (await this.ask(options =>
+        this.deps.catalog.getEntityByRef(ref, options),
+      )) !== undefined
     );
   }
 
   async app(entityRef: string): Promise<App> {
     const ref = normalRef(entityRef, 'component') ?? entityRef;
     const entity = await this.ask(options =>
-      this.catalog.getEntityByRef(ref, options),
+      this.deps.catalog.getEntityByRef(ref, options),
     );
     if (!entity)
       throw new BreakglassError(
@@ -152,7 +152,7 @@ export class Directory {
   async owners(entityRefs: string[]): Promise<Map<string, string[]>> {
     if (entityRefs.length === 0) return new Map();
     const { items } = await this.ask(options =>
-      this.catalog.getEntitiesByRefs(
+      this.deps.catalog.getEntitiesByRefs(
         { entityRefs: [...new Set(entityRefs)] },
         options,
       ),
@@ -170,7 +170,7 @@ export class Directory {
     const filter = { [`relations.${RELATION_OWNED_BY}`]: person.refs };
     const fields = ['kind', 'metadata.namespace', 'metadata.name'];
     const { items } = await this.ask(options =>
-      this.catalog.getEntities({ filter, fields }, options),
+      this.deps.catalog.getEntities({ filter, fields }, options),
     );
     return items.map(stringifyEntityRef);
   }
@@ -185,7 +185,7 @@ export class Directory {
     ) => Promise<T>,
   ): Promise<T> {
     try {
-      const credentials = await this.auth.getOwnServiceCredentials();
+      const credentials = await this.deps.auth.getOwnServiceCredentials();
       return await within(10 * seconds, call({ credentials }));
     } catch (error) {
       throw new BreakglassError(

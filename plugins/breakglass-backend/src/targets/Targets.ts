@@ -22,16 +22,16 @@ import type { Clusters } from '../cluster/Clusters';
 import { summarize } from '../cluster/podStatus';
 import type { Cicd } from './cicd';
 import type { CicdReader } from './CicdReader';
-import { claimOf, labelCommand } from './claims';
 import type { App, Directory, Person } from './Directory';
+import { membershipOf, labelCommand } from './membership';
 import {
   assertRequester,
   owns,
   secondPeople,
   whyNotRequester,
-} from './standing';
+} from './ownership';
+import { queryClusters } from './queryClusters';
 import { decideTier, levelOf } from './tier';
-import { unlessSilent } from './unlessSilent';
 
 /** One container that a person may ask for, and what they would get. */
 export interface Target extends TierDecision {
@@ -50,26 +50,28 @@ export interface Target extends TierDecision {
   refusal?: BreakglassError;
 }
 
+interface TargetsDeps {
+  clusters: Clusters;
+  directory: Directory;
+  cicd: CicdReader;
+  keys: LabelKeys;
+}
+
 /** From a component to its environments, their tiers and their pods. */
 export class Targets {
-  constructor(
-    private readonly clusters: Clusters,
-    private readonly directory: Directory,
-    private readonly cicd: CicdReader,
-    private readonly keys: LabelKeys,
-  ) {}
+  constructor(private readonly deps: TargetsDeps) {}
 
   async list(person: Person, app: App): Promise<TargetList> {
     assertRequester(person, app);
     const [cicd, people] = await Promise.all([
-      this.cicd.read(app.entity),
-      this.directory.ownersAndAdmins(app.owners),
+      this.deps.cicd.read(app.entity),
+      this.deps.directory.ownersAndAdmins(app.owners),
     ]);
-    const { all } = this.clusters;
+    const { all } = this.deps.clusters;
     const answers = await Promise.allSettled(
-      unlessSilent(all, async cluster => {
+      queryClusters(all, async cluster => {
         const namespaces = await cluster.namespaces(
-          `${this.keys.app},${this.keys.env}`,
+          `${this.deps.keys.app},${this.deps.keys.env}`,
         );
         return Promise.all(
           namespaces.map(namespace =>
@@ -87,7 +89,7 @@ export class Targets {
           ? { cluster: all[index].name, message: messageOf(answer.reason) }
           : [],
       ),
-      labelCommand: labelCommand(app.ref, this.keys),
+      labelCommand: labelCommand(app.ref, this.deps.keys),
     };
   }
 
@@ -97,27 +99,28 @@ export class Targets {
     request: PreviewRequest,
   ): Promise<Target> {
     assertRequester(person, app);
-    const cluster = this.clusters.named(request.cluster);
+    const cluster = this.deps.clusters.named(request.cluster);
     const [namespace, pod, cicd] = await Promise.all([
       cluster.namespace(request.namespace),
       cluster.pod({ namespace: request.namespace, name: request.pod }),
-      this.cicd.read(app.entity),
+      this.deps.cicd.read(app.entity),
     ]);
 
-    const claim = namespace && claimOf(namespace, app.ref, this.keys);
-    if (!claim)
+    const membership =
+      namespace && membershipOf(namespace, app.ref, this.deps.keys);
+    if (!membership)
       throw new BreakglassError(
         'not-a-target',
         `Namespace ${request.namespace} does not belong to ${displayName(app.ref)}.`,
       );
-    const ownership = { ...app, pinnedOwner: claim.pinnedOwner };
+    const ownership = { ...app, pinnedOwner: membership.pinnedOwner };
     assertRequester(person, ownership);
     if (!pod)
       throw new BreakglassError(
         'not-found',
         `Namespace ${request.namespace} has no pod ${request.pod}.`,
       );
-    if (!claim.includes(pod))
+    if (!membership.includes(pod))
       throw new BreakglassError(
         'not-a-target',
         `Pod ${request.pod} is not one of ${displayName(app.ref)}'s.`,
@@ -148,8 +151,8 @@ export class Targets {
     return {
       ...tier,
       cluster: cluster.name,
-      environment: claim.environment,
-      pinnedOwner: claim.pinnedOwner,
+      environment: membership.environment,
+      pinnedOwner: membership.pinnedOwner,
       needsApproval: tier.tier === 'flight' || !owns(person, ownership),
       pod,
       container: container.name,
@@ -171,13 +174,13 @@ export class Targets {
     cicd: Cicd,
     people: Person[],
   ): Promise<TargetEnvironment[]> {
-    const claim = claimOf(namespace, app.ref, this.keys);
-    if (!claim) return [];
+    const membership = membershipOf(namespace, app.ref, this.deps.keys);
+    if (!membership) return [];
     const name = namespace.metadata?.name ?? '';
-    const pods = (await cluster.pods(name)).filter(claim.includes);
-    if (claim.shared && pods.length === 0) return [];
+    const pods = (await cluster.pods(name)).filter(membership.includes);
+    if (membership.shared && pods.length === 0) return [];
 
-    const ownership = { ...app, pinnedOwner: claim.pinnedOwner };
+    const ownership = { ...app, pinnedOwner: membership.pinnedOwner };
     const refusal = whyNotRequester(person, ownership);
     const tier = this.tier(cluster, namespace, cicd);
     const needsApproval = tier.tier === 'flight' || !owns(person, ownership);
@@ -187,10 +190,10 @@ export class Targets {
       {
         cluster: cluster.name,
         namespace: name,
-        environment: claim.environment,
+        environment: membership.environment,
         ...tier,
         tierFix: needsLabel
-          ? `kubectl label --overwrite namespace ${name} ${this.keys.tier}=flight`
+          ? `kubectl label --overwrite namespace ${name} ${this.deps.keys.tier}=flight`
           : undefined,
         needsApproval,
         approvers: needsApproval
@@ -210,10 +213,19 @@ export class Targets {
     cicd: Cicd,
   ): TierDecision & Pick<Target, 'approval'> {
     const { labels = {} } = namespace.metadata ?? {};
-    const decision = decideTier({ labels, cluster, cicd, keys: this.keys });
+    const decision = decideTier({
+      labels,
+      cluster,
+      cicd,
+      keys: this.deps.keys,
+    });
     return {
       ...decision,
-      approval: levelOf(decision, labels[this.keys.approval], cluster.approval),
+      approval: levelOf(
+        decision,
+        labels[this.deps.keys.approval],
+        cluster.approval,
+      ),
     };
   }
 }

@@ -9,7 +9,11 @@ import type { Recording } from '../recording/Recording';
 import type { Settings } from '../settings';
 import { InputRate } from './InputRate';
 import type { Shell } from './Shell';
-import { reconnectCode, replacedReason, Viewer } from './Viewer';
+import {
+  reconnectCode,
+  replacedReason,
+  TerminalClient,
+} from './TerminalClient';
 
 export type Warnings = Pick<
   TerminalStatus,
@@ -24,7 +28,7 @@ export class Relay {
   /** Since when no browser has been attached. */
   detachedAt: number | undefined;
 
-  private viewer: Viewer | undefined;
+  private client: TerminalClient | undefined;
   private warnings: Warnings = {};
   private open = true;
   private told = '';
@@ -59,8 +63,8 @@ export class Relay {
       );
       return;
     }
-    this.replaceViewer();
-    const viewer: Viewer = new Viewer({
+    this.replaceClient();
+    const client: TerminalClient = new TerminalClient({
       socket,
       offset,
       recording: this.recording,
@@ -74,12 +78,12 @@ export class Relay {
       onRoom: limit => this.shell.allow(limit),
       onPing: () => this.tellStatus(),
       onGone: () => {
-        if (this.viewer !== viewer) return;
-        this.viewer = undefined;
+        if (this.client !== client) return;
+        this.client = undefined;
         this.detachedAt = this.clock();
       },
     });
-    this.viewer = viewer;
+    this.client = client;
     this.detachedAt = undefined;
     this.tellStatus();
   }
@@ -88,15 +92,15 @@ export class Relay {
   warn(warnings: Warnings): void {
     this.warnings = warnings;
     this.tellChanges();
-    this.viewer?.acknowledge();
+    this.client?.acknowledge();
   }
 
   /** Takes no more keys, stops the shell, and tells the browser. False if the supervisor did not confirm. */
   async end(reason: EndReason, patience: number): Promise<boolean> {
     this.open = false;
-    this.viewer?.stopListening();
+    this.client?.stopListening();
     const stopped = await this.shell.stop(patience);
-    await this.viewer?.end(reason);
+    await this.client?.end(reason);
     return stopped;
   }
 
@@ -104,13 +108,13 @@ export class Relay {
   async close(isReplaced?: Promise<boolean>): Promise<void> {
     this.open = false;
     this.shell.close();
-    this.viewer?.stopListening();
-    if (await isReplaced) this.replaceViewer();
-    else this.viewer?.close(reconnectCode, 'Reconnect');
+    this.client?.stopListening();
+    if (await isReplaced) this.replaceClient();
+    else this.client?.close(reconnectCode, 'Reconnect');
   }
 
-  private replaceViewer(): void {
-    this.viewer?.close(closeCodes.replaced, replacedReason);
+  private replaceClient(): void {
+    this.client?.close(closeCodes.replaced, replacedReason);
   }
 
   private get isStalled(): boolean {
@@ -131,6 +135,6 @@ export class Relay {
 
   private tellStatus(): void {
     this.told = JSON.stringify(this.status);
-    this.viewer?.tell({ type: 'status', ...this.status });
+    this.client?.tell({ type: 'status', ...this.status });
   }
 }

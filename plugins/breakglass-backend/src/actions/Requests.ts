@@ -1,0 +1,214 @@
+import {
+  allows,
+  BreakglassError,
+  displayName,
+  type Approval,
+  type SessionRequest,
+} from '@tower/plugin-breakglass-common/internal';
+import { randomUUID } from 'node:crypto';
+import { iso, type Clock } from '../clock';
+import type { Recorder } from '../recording/Recorder';
+import { above } from '../sessions/conditions';
+import { cancellation, type SessionRecord } from '../sessions/record';
+import type { SessionStore } from '../sessions/SessionStore';
+import type { Settings } from '../settings';
+import type { App, Person } from '../targets/Directory';
+import type { Target, Targets } from '../targets/Targets';
+import type { Locks } from './Locks';
+import type { Proofs } from './Proofs';
+import { refuseAsUntimely, wrongState } from './refusals';
+
+export interface RequestsDeps {
+  store: SessionStore;
+  targets: Targets;
+  locks: Locks;
+  proofs: Proofs;
+  recorder: Recorder;
+  settings: Settings;
+  clock: Clock;
+  /** The database forgets everything at a restart. */
+  volatile: boolean;
+}
+
+/** A request, in the order of its life, up to Start. Who may take each step is decided before these are called. */
+export class Requests {
+  constructor(private readonly deps: RequestsDeps) {}
+
+  async ask(
+    person: Person,
+    app: App,
+    request: SessionRequest,
+  ): Promise<SessionRecord> {
+    const { recorder, targets } = this.deps;
+    recorder.assertConfigured();
+    const target = await targets.resolve(person, app, request);
+    return this.create(randomUUID(), person, app, request, target);
+  }
+
+  /** Why this person can have no session in an environment, whatever its terms. */
+  async whyRefused(
+    person: Person,
+    app: App,
+    place: Pick<Target, 'cluster' | 'tier' | 'approval'>,
+  ): Promise<BreakglassError | undefined> {
+    if (place.tier === 'flight' && this.deps.volatile) {
+      return new BreakglassError(
+        'not-configured',
+        "This portal's database is in memory, so a restart would lose a recording. It serves Ground sessions only.",
+      );
+    }
+    const lock = await this.deps.locks.whyLocked({
+      requester: person.ref,
+      entityRef: app.ref,
+      cluster: place.cluster,
+    });
+    return lock ?? this.deps.proofs.whyUnavailable(place);
+  }
+
+  async create(
+    id: string,
+    person: Person,
+    app: App,
+    request: SessionRequest,
+    target: Target,
+  ): Promise<SessionRecord> {
+    const { store, proofs, clock, settings } = this.deps;
+    const refusal =
+      (await this.whyRefused(person, app, target)) ?? target.refusal;
+    if (refusal) throw refusal;
+
+    const glassBroken = request.breakGlass === true;
+    const waits = target.needsApproval && !glassBroken;
+    const signer = await proofs.signerFor(person, target);
+    const onceProved = waits ? ('requested' as const) : ('approved' as const);
+    const asked = {
+      state: signer ? ('unproved' as const) : onceProved,
+      entityRef: app.ref,
+      cluster: request.cluster,
+      namespace: request.namespace,
+      environment: target.environment,
+      pod: request.pod,
+      container: target.container,
+      image: target.image,
+      ...target.terms,
+      reason: request.reason,
+      incidentUrl: request.incidentUrl,
+      tier: target.tier,
+      tierEnforcedBy: target.tierEnforcedBy,
+      approval: target.needsApproval
+        ? (target.approval ?? 'portal')
+        : undefined,
+      glassBroken,
+    };
+    const now = clock();
+    return store.create(
+      {
+        ...asked,
+        id,
+        requester: person.ref,
+        signer,
+        pinnedOwner: target.pinnedOwner,
+        podUid: target.pod.metadata?.uid ?? '',
+        notices: target.notices,
+        tierReason: target.tierReason,
+        createdAt: now,
+        lapsesAt:
+          now + (waits ? settings.clocks.request : settings.clocks.approval),
+      },
+      asked,
+    );
+  }
+
+  /** The requester signs in for the terms, which the levels above `portal` ask for. */
+  async attest(
+    person: Person,
+    session: SessionRecord,
+    token?: string,
+  ): Promise<SessionRecord> {
+    const { store, proofs, settings, clock } = this.deps;
+    const { request, approval } = settings.clocks;
+    const [transition, wait] = session.glassBroken
+      ? (['attest-alone', approval] as const)
+      : (['attest', request] as const);
+    if (!allows(session.state, transition))
+      throw wrongState(session, 'sign in for');
+
+    const now = clock();
+    const proved = await proofs.accept(person, session, token, now + wait);
+    const attested = await store.move(session.id, transition, {
+      actor: person.ref,
+      onlyIf: { lapsesAt: above(now) },
+      changes: proved.changes,
+      details: proved.details,
+    });
+    return attested ?? refuseAsUntimely(store, session, 'sign in for', clock());
+  }
+
+  async approve(
+    person: Person,
+    session: SessionRecord,
+    { note, token }: Approval,
+  ): Promise<SessionRecord> {
+    const { store, proofs, settings, clock } = this.deps;
+    if (!allows(session.state, 'approve')) throw wrongState(session, 'approve');
+
+    const now = clock();
+    const lapsesAt = now + settings.clocks.approval;
+    const proved = await proofs.accept(person, session, token, lapsesAt);
+    const approved = await store.move(session.id, 'approve', {
+      actor: person.ref,
+      onlyIf: { lapsesAt: above(now) },
+      changes: {
+        decision: decision(true, person, now, note),
+        ...proved.changes,
+      },
+      details: { note, ...proved.details },
+    });
+    return approved ?? refuseAsUntimely(store, session, 'approve', clock());
+  }
+
+  async deny(
+    person: Person,
+    session: SessionRecord,
+    { note }: Pick<Approval, 'note'>,
+  ): Promise<SessionRecord> {
+    const { store, clock } = this.deps;
+    const now = clock();
+    const denied = await store.move(session.id, 'deny', {
+      actor: person.ref,
+      onlyIf: { lapsesAt: above(now) },
+      changes: {
+        decision: decision(false, person, now, note),
+        ...cancellation(now),
+      },
+      details: { note },
+    });
+    return denied ?? refuseAsUntimely(store, session, 'deny', clock());
+  }
+
+  async cancel(person: Person, session: SessionRecord): Promise<SessionRecord> {
+    const { store, clock } = this.deps;
+    const error =
+      person.ref === session.requester
+        ? undefined
+        : ({
+            code: 'cancelled',
+            message: `${displayName(person.ref)} cancelled this request.`,
+          } as const);
+    const cancelled = await store.move(session.id, 'cancel', {
+      actor: person.ref,
+      changes: cancellation(clock(), error),
+      details: error,
+    });
+    return cancelled ?? refuseAsUntimely(store, session, 'cancel', clock());
+  }
+}
+
+function decision(
+  approved: boolean,
+  by: Person,
+  at: number,
+  note?: string,
+): SessionRecord['decision'] {
+  return { approved, by: by.ref, at: iso(at), note: note || undefined };
+}

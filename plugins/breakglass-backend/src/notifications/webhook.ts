@@ -1,0 +1,96 @@
+import { isSensitive, termsOf } from '@tower/plugin-breakglass-common/internal';
+import { iso, type Clock } from '../clock';
+import type { Settings } from '../settings';
+import { signedPost } from '../signedPost';
+import { tell, type Channel, type Message } from './messages';
+
+interface WebhookDeps {
+  webhook: NonNullable<Settings['webhook']>;
+  appUrl: string;
+  clock: Clock;
+}
+
+export function webhookChannel({
+  webhook: { format, ...receiver },
+  appUrl,
+  clock,
+}: WebhookDeps): Channel {
+  return async message => {
+    const { title, text, path, severity } = tell(message);
+    const words = {
+      title,
+      text,
+      severity,
+      link: `${appUrl.replace(/\/+$/, '')}${path}`,
+    };
+    const body = JSON.stringify(
+      format === 'slack' ? forSlack(words) : { ...words, ...factsOf(message) },
+    );
+    await signedPost(receiver, {
+      id: message.id,
+      at: clock(),
+      contentType: 'application/json',
+      body,
+    });
+  };
+}
+
+function factsOf({ at, event, subject }: Message) {
+  if (!subject)
+    return { type: event.type, timestamp: iso(at), ...event.details };
+  const { requester, entityRef, cluster, namespace, pod, reason, incidentUrl } =
+    subject;
+  return {
+    type: event.type,
+    timestamp: iso(at),
+    actor: event.actor,
+    note: event.details?.note,
+    verdict: event.details?.verdict,
+    session: {
+      id: event.sessionId,
+      requester,
+      entityRef,
+      cluster,
+      namespace,
+      pod,
+      ...termsOf(subject),
+      sensitive: isSensitive(subject),
+      reason,
+      incidentUrl,
+    },
+  };
+}
+
+/** A user's words go only in a plain_text block, which Slack neither formats nor searches for mentions. */
+function forSlack({
+  title,
+  text,
+  link,
+}: {
+  title: string;
+  text: string;
+  link: string;
+}) {
+  const escape = (words: string) =>
+    words
+      .replaceAll('&', '&amp;')
+      .replaceAll('<', '&lt;')
+      .replaceAll('>', '&gt;');
+  // A section holds 3,000 characters, and a cut must not split one or an entity.
+  const fit = (words: string) =>
+    words.slice(0, 3000).replace(/&\w*$|\p{Surrogate}$/u, '');
+  const headline = `<${link}|${escape(title)}>`;
+  return {
+    text: headline,
+    blocks: [
+      {
+        type: 'section',
+        text: { type: 'mrkdwn', text: headline, verbatim: true },
+      },
+      {
+        type: 'section',
+        text: { type: 'plain_text', text: fit(escape(text)), emoji: false },
+      },
+    ],
+  };
+}

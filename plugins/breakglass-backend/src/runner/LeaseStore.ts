@@ -1,0 +1,66 @@
+import type { AuditLog } from '../audit/AuditLog';
+import type { Clock } from '../clock';
+import { below, isSet } from '../sessions/conditions';
+import type { Changes, SessionRecord } from '../sessions/record';
+import type { SessionStore } from '../sessions/SessionStore';
+import { Lease } from './Lease';
+
+interface LeaseStoreDeps {
+  store: SessionStore;
+  audit: AuditLog;
+  clock: Clock;
+  lengthMs: number;
+}
+
+/**
+ * A session has a lease from Start until it is cleaned up and sealed. One backend holds it at
+ * a time. Taking it raises the epoch, and every write of the holder names the epoch it knows.
+ */
+export class LeaseStore {
+  constructor(private readonly deps: LeaseStoreDeps) {}
+
+  /** The changes that give a session a new holder. The epoch goes on from any earlier start's. */
+  next({ epoch }: SessionRecord): Changes {
+    return { epoch: epoch + 1, leaseUntil: this.expiry() };
+  }
+
+  held({ id, epoch }: SessionRecord): Lease {
+    const { store, audit } = this.deps;
+    return new Lease({ store, audit }, id, epoch);
+  }
+
+  abandoned(): Promise<SessionRecord[]> {
+    const { store, clock } = this.deps;
+    return store.find({ leaseUntil: below(clock()) });
+  }
+
+  /** Undefined if anyone else took or renewed it since `seen` was read, or finished the session. */
+  async take(
+    seen: SessionRecord,
+    why: 'abandoned' | 'browser',
+  ): Promise<Lease | undefined> {
+    const { store, clock } = this.deps;
+    const taken = await store.amend(seen.id, 'takeover', {
+      onlyIf: {
+        epoch: seen.epoch,
+        leaseUntil: why === 'abandoned' ? below(clock()) : isSet,
+      },
+      changes: this.next(seen),
+      details: { why, epoch: seen.epoch + 1 },
+    });
+    return taken && this.held(taken);
+  }
+
+  renew(leases: Lease[]): Promise<void> {
+    return this.deps.store.setLeaseExpiry(leases, this.expiry());
+  }
+
+  /** For a backend that is shutting down: another can take them at once. */
+  surrender(leases: Lease[]): Promise<void> {
+    return this.deps.store.setLeaseExpiry(leases, 0);
+  }
+
+  private expiry(): number {
+    return this.deps.clock() + this.deps.lengthMs;
+  }
+}

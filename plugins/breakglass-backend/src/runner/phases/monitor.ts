@@ -1,0 +1,137 @@
+import { failureOf, isPassing } from '@tower/plugin-breakglass-common/internal';
+import { pause, seconds } from '../../clock';
+import type { ChannelExit } from '../../cluster/channel';
+import { abandoned, type Ending } from '../../cluster/diagnosis';
+import { retryPassing } from '../../retry';
+import { dueEnd, dueWarnings } from '../../sessions/clocks';
+import type { Relay } from '../../terminal/Relay';
+import type { PhaseContext } from '../context';
+import { DebugPod } from '../DebugPod';
+
+const tickMs = 200;
+/** A channel that is open already tells of most ends. Only the app's restart, or its need of a claim, takes a look at pods. */
+const podCheckMs = { connected: 5 * seconds, otherwise: 500 };
+/** How long the kubelet gets to say why a container stopped. */
+const explanationMs = 6 * seconds;
+
+/** Watches an active session until something ends it. Undefined if `signal` came first. */
+export async function monitorSession(
+  context: PhaseContext,
+): Promise<Ending | undefined> {
+  let relay: Relay;
+  try {
+    // After a takeover the keys come from the store. The shell waits only so long for a backend.
+    relay = await retryPassing(context.relay, {
+      clock: context.ports.clock,
+      ms: context.ports.settings.clocks.disconnect,
+      signal: context.signal,
+    });
+  } catch (error) {
+    if (context.signal.aborted) return undefined;
+    const failure = failureOf(error);
+    if (!isPassing(failure)) throw error;
+    return { reason: 'recording-failed', detail: failure.message };
+  }
+  void relay.shell.keepConnecting();
+  const over = new AbortController();
+  const signal = AbortSignal.any([context.signal, over.signal]);
+  try {
+    return await Promise.race([
+      watchClocks(context, relay, signal),
+      watchShell(context, relay, signal),
+    ]);
+  } finally {
+    over.abort();
+  }
+}
+
+async function watchClocks(
+  { session, ports }: PhaseContext,
+  relay: Relay,
+  signal: AbortSignal,
+): Promise<Ending | undefined> {
+  const { clocks, limits } = ports.settings;
+  const { activeAt = 0 } = session;
+  let unreachableAt = 0;
+  for (; !signal.aborted; await pause(tickMs, signal)) {
+    if (!relay.takesKeys) unreachableAt = ports.clock();
+    const { lastInputMs, castBytes } = relay.recording.durable;
+    const activity = {
+      endsAt: relay.shell.endsAt,
+      lastInputAt: Math.max(session.startedAt + lastInputMs, activeAt),
+      // A slow start is not the browser's absence.
+      detachedAt: relay.detachedAt && Math.max(relay.detachedAt, activeAt),
+      unreachableAt,
+      recordedBytes: castBytes,
+    };
+    relay.warn(
+      dueWarnings(ports.clock(), activity, clocks, limits.recordingBytes),
+    );
+    const reason = dueEnd(
+      ports.clock(),
+      activity,
+      clocks,
+      limits.recordingBytes,
+    );
+    if (reason) return { reason };
+  }
+  return undefined;
+}
+
+async function watchShell(
+  { session, ports }: PhaseContext,
+  { shell }: Relay,
+  signal: AbortSignal,
+): Promise<Ending | undefined> {
+  const { clock, settings } = ports;
+  const debugPod = new DebugPod(session, ports);
+  let connectedAt = clock();
+  let wasConnected = false;
+  let checkedAt = clock();
+  let stoppedAt: number | undefined;
+
+  for (; !signal.aborted; await pause(tickMs, signal)) {
+    const said = shell.exit && endingOf(shell.exit);
+    if (said) return said;
+    wasConnected ||= shell.connected;
+    const isOpen = shell.connected && !shell.exit;
+    if (isOpen) connectedAt = clock();
+    else if (clock() - connectedAt > settings.clocks.disconnect)
+      return { reason: 'shell-lost', detail: shell.problem };
+    if (clock() - checkedAt < podCheckMs[isOpen ? 'connected' : 'otherwise'])
+      continue;
+
+    // A cluster that does not answer ends nothing by itself: the channel may outlive that.
+    const loss = await debugPod.whyLost().catch(() => undefined);
+    checkedAt = clock();
+    // A stopped debug container is the first sign of an eviction or a restart, which is the better reason.
+    if (loss && (loss.reason !== 'shell-lost' || !wasConnected)) return loss;
+    if (loss || shell.exit) stoppedAt ??= checkedAt;
+    if (stoppedAt !== undefined && checkedAt - stoppedAt > explanationMs) {
+      return (
+        (shell.exit && endingOf(shell.exit)) ??
+        loss ?? {
+          reason: 'shell-lost',
+          detail: 'The debug container was told to stop.',
+        }
+      );
+    }
+  }
+  return undefined;
+}
+
+/** Undefined where only the cluster knows the cause. */
+function endingOf({ reason, code }: ChannelExit): Ending | undefined {
+  switch (reason) {
+    case 'exited':
+      return { reason: 'exited', exitCode: code };
+    case 'deadline':
+      return { reason: 'expired' };
+    case 'output-cap':
+      return { reason: 'output-cap' };
+    case 'abandoned':
+      return abandoned;
+    default:
+      return undefined;
+  }
+}
