@@ -38,7 +38,7 @@ export class Bench {
       NODE_OPTIONS: `--inspect=127.0.0.1:${inspectorPort}`,
       LAB_METRICS_PORT: `${claimPort()}`,
     };
-    const portal = await startPortal({ database, env });
+    const portal = await startPortal({ database, env, unbundled: true });
     return new Bench(
       database,
       portal,

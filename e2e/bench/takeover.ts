@@ -11,6 +11,7 @@ export async function takeover(): Promise<Figure[]> {
   const replica = () =>
     startPortal({
       database: 'postgres',
+      unbundled: true,
       config: { backend: { database: { prefix } } },
     });
   const portals = [await replica(), await replica()];

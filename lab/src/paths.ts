@@ -13,8 +13,12 @@ export const nodePrefix = resolve(process.execPath, '../..');
 
 export const inCheckout = (...parts: string[]) => join(checkout, ...parts);
 
-/** Outlives the lab: logs, bundles and test reports. */
+/** Outlives the lab: logs, builds and test reports. */
 export const inLab = (...parts: string[]) => inCheckout('.lab', ...parts);
+
+/** A link to the last build of this name that succeeded. */
+export const currentBuild = (name: string) =>
+  inLab('builds', `${name}.current`);
 
 /** Lets one checkout run further labs, which share its builds. */
 export const labName = process.env.LAB_NAME ?? '';

@@ -18,7 +18,7 @@ import {
   startLabControlPlane,
   startNode,
 } from './cluster/start.ts';
-import { buildBundle, removeOldBundles } from './install/bundle.ts';
+import { buildPortal, commandBuild, portalBuilds } from './install/builds.ts';
 import { installNodePackages } from './install/debian.ts';
 import {
   agreeOnPlan,
@@ -39,11 +39,13 @@ type Listeners = Map<number, Server>;
 
 const start = (service: string) => control(service, 'start');
 
-export function startEverything(
+export async function startEverything(
   settings: Settings,
   listeners: Listeners,
   invitation?: Invitation,
 ): Promise<void> {
+  await commandBuild.update();
+  if (!labName) commandBuild.removeOld();
   return invitation
     ? startOnOtherCluster(settings, listeners, invitation)
     : startOnOwnCluster(settings, listeners);
@@ -57,7 +59,7 @@ async function startOnOwnCluster(
   const [labImages, debugImage] = await Promise.all([
     installNodePackages().then(buildLabImages),
     buildDebugToolbox(),
-    demo && buildFrontend(),
+    demo && preparePortal(),
   ]);
   await launch(settings, listeners, debugImage);
 
@@ -95,7 +97,7 @@ async function startOnOtherCluster(
   const plan = await agreeOnPlan(invitation);
   const { kubeconfig, context } = plan.cluster;
   // The sandbox needs BusyBox, which is among the node's packages.
-  await Promise.all([installNodePackages(), buildFrontend()]);
+  await Promise.all([installNodePackages(), preparePortal()]);
   await launch(
     { ...settings, otherCluster: { kubeconfig, context } },
     listeners,
@@ -105,10 +107,10 @@ async function startOnOtherCluster(
   await startPortal(settings);
 }
 
-async function buildFrontend(): Promise<void> {
-  await buildBundle();
+async function preparePortal(): Promise<void> {
+  await buildPortal();
   // A named lab runs beside the first, which may be serving an older one.
-  if (!labName) removeOldBundles();
+  if (!labName) portalBuilds.forEach(build => build.removeOld());
 }
 
 async function launch(

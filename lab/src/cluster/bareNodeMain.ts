@@ -1,6 +1,7 @@
 // For the test of `lab/up --kubeconfig`: a lab, named by LAB_NAME, that is only a node with nothing installed.
 // It publishes its API server at the given port, and writes a kubeconfig for that. `lab/down` stops it.
 import { ports } from '../addresses.ts';
+import { commandBuild } from '../install/builds.ts';
 import { launchSandbox } from '../sandbox/launch.ts';
 import { reservePort } from '../sandbox/publish.ts';
 import { buildDebugToolbox, buildLabImages } from './images.ts';
@@ -19,7 +20,7 @@ await launchSandbox(
   { ...noPortal, database: 'sqlite' },
   new Map([[ports.apiServer, await reservePort(Number(port), 'its argument')]]),
 );
-await createPki();
+await Promise.all([createPki(), commandBuild.update()]);
 const { reference } = await buildDebugToolbox();
 await Promise.all([
   startLabControlPlane(renderLabManifests(reference)),

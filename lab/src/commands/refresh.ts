@@ -1,6 +1,6 @@
 import { buildDebugToolbox, importImage } from '../cluster/images.ts';
 import { applyManifests, renderLabManifests } from '../cluster/manifests.ts';
-import { buildBundle } from '../install/bundle.ts';
+import { buildPortal, commandBuild } from '../install/builds.ts';
 import { say, step } from '../progress.ts';
 import { control } from '../sandbox/control.ts';
 import {
@@ -22,7 +22,8 @@ export async function main(args: string[]): Promise<void> {
 
   const [image] = await Promise.all([
     buildDebugToolbox(),
-    values['cluster-only'] || buildBundle(),
+    values['cluster-only'] || buildPortal(),
+    commandBuild.update(),
   ]);
   await importImage(image);
   await step('Applying the policies and roles', () =>

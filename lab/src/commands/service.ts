@@ -1,4 +1,4 @@
-import { buildBundle } from '../install/bundle.ts';
+import { buildPortal } from '../install/builds.ts';
 import { LabError, messageOf } from '../LabError.ts';
 import { startPostgres } from '../postgres.ts';
 import { startRekor } from '../rekor/start.ts';
@@ -35,9 +35,9 @@ export async function main([name, verb, ...rest]: string[]): Promise<void> {
     return;
   }
   if (action === 'start' && isBackend) {
-    await buildBundle().catch(error => {
+    await buildPortal().catch(error => {
       console.error(
-        `lab: ${messageOf(error)}\nlab: The portal keeps its previous frontend.`,
+        `lab: ${messageOf(error)}\nlab: The portal keeps its previous build.`,
       );
     });
   }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { cache, inCheckout, nodePrefix } from '../paths.ts';
+import { cache, currentBuild, nodePrefix } from '../paths.ts';
 import { binOf, tools } from './conda.ts';
 
 /** Where the node's Debian packages are unpacked. */
@@ -14,7 +14,7 @@ export function toolEnvironment(): NodeJS.ProcessEnv {
   const path = [
     yarnShims,
     join(nodePrefix, 'bin'),
-    inCheckout('packages/breakglass-cli/bin'),
+    currentBuild('breakglass'),
     ...Object.values(tools).map(tool => binOf(tool)),
     inDebian('usr/bin'),
     inDebian('usr/sbin'),

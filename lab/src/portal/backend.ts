@@ -1,8 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { localUrl, ports } from '../addresses.ts';
 import { pki } from '../cluster/pki.ts';
 import { identityTokenFile } from '../cluster/provision.ts';
-import { currentBundle } from '../install/bundle.ts';
+import { backendBuild, frontendBuild } from '../install/builds.ts';
 import { inCheckout, inRun } from '../paths.ts';
 import { answers } from '../process/probes.ts';
 import type { ServiceSpec } from '../process/Service.ts';
@@ -25,6 +26,8 @@ export interface PortalLayout {
   /** Merged over app-config.yaml. */
   config?: object;
   env?: NodeJS.ProcessEnv;
+  /** Loads each library from node_modules, as a real portal does. It starts slowly. */
+  unbundled?: boolean;
 }
 
 export function labPortal(): PortalLayout {
@@ -46,7 +49,7 @@ function databaseConfig({ name, database }: PortalLayout) {
       };
 }
 
-/** The demo portal's backend, run from source. A replica listens on a port of its own. */
+/** The demo portal's backend. A replica listens on a port of its own. */
 export function backend(portal: PortalLayout, port = portal.port): ServiceSpec {
   const lab = readState();
   const url = localUrl(portal.port);
@@ -59,7 +62,7 @@ export function backend(portal: PortalLayout, port = portal.port): ServiceSpec {
         },
       },
     },
-    app: { baseUrl: url, packageName: currentBundle() },
+    app: { baseUrl: url, packageName: frontendBuild.directory },
     backend: {
       baseUrl: url,
       listen: { port },
@@ -75,12 +78,10 @@ export function backend(portal: PortalLayout, port = portal.port): ServiceSpec {
 
   return {
     command: [
-      ...[
-        process.execPath,
-        '--require',
-        '@backstage/cli/config/nodeTransform.cjs',
-        'src/index.ts',
-      ],
+      process.execPath,
+      ...(portal.unbundled
+        ? ['--require=@backstage/cli/config/nodeTransform.cjs', 'src/index.ts']
+        : [join(backendBuild.directory, 'backend')]),
       ...[inCheckout('app-config.yaml'), ...overlays].flatMap(file => [
         '--config',
         file,
