@@ -5,7 +5,7 @@ import { inCheckout, inLab } from '../paths.ts';
 import { startPostgres } from '../postgres.ts';
 import { attempt } from '../process/run.ts';
 import { inside, insideEnvironment } from '../sandbox/inside.ts';
-import { find, goModules } from './static.ts';
+import { find, goModules, library } from './static.ts';
 import {
   fromGo,
   fromJest,
@@ -27,13 +27,15 @@ async function count(
   env: NodeJS.ProcessEnv,
   report: string,
   parse: (content: string) => Tally,
+  { echo = true } = {},
 ): Promise<Tally> {
   mkdirSync(dirname(report), { recursive: true });
   rmSync(report, { force: true });
-  const { ok } = await attempt(command, {
+  const { ok, stdout, stderr } = await attempt(command, {
     env: { ...env, CI: 'true' },
-    echo: true,
+    echo,
   });
+  if (!echo) process.stdout.write(stdout + stderr);
   return ofRunner(
     ok,
     existsSync(report) ? parse(readFileSync(report, 'utf8')) : NOTHING,
@@ -46,7 +48,7 @@ export async function goTests(): Promise<Tally> {
     each => find(`${each}/**/*_test.go`).length > 0,
   )) {
     const { ok, stdout, stderr } = await attempt(
-      ['go', 'test', '-count=1', '-json', './...'],
+      ['go', 'test', '-count=1', '-parallel=4', '-json', './...'],
       {
         cwd: inCheckout(directory),
         env: toolEnvironment(),
@@ -61,7 +63,7 @@ export async function goTests(): Promise<Tally> {
   return sum(results);
 }
 
-/** Outside the lab, because the image's tests fetch packages. */
+/** Outside the lab, because the image's tests fetch packages. It runs beside another stage, so prints in one piece. */
 export function nodeTests(): Promise<Tally> {
   const report = reportFile('node.tap');
   const command = [
@@ -74,17 +76,15 @@ export function nodeTests(): Promise<Tally> {
     ...['--test-reporter=tap', `--test-reporter-destination=${report}`],
     ...find('{lab,packages/debug-image}/src/**/*.test.ts'),
   ];
-  return count(command, toolEnvironment(), report, fromTap);
+  return count(command, toolEnvironment(), report, fromTap, { echo: false });
 }
 
 export async function jestTests(): Promise<Tally> {
   await startPostgres();
   const report = reportFile('jest.json');
   const command = [
-    'yarn',
-    'backstage-cli',
-    'repo',
-    'test',
+    ...[library('backstage-cli'), 'repo', 'test'],
+    '--config=lab/jest.config.cjs',
     '--watchAll=false',
     '--json',
     `--outputFile=${report}`,
@@ -92,28 +92,16 @@ export async function jestTests(): Promise<Tally> {
   return count(inside(command), insideEnvironment(), report, fromJest);
 }
 
-/** One run for each project, so that a failure in the first does not skip the second. */
-export async function endToEndTests(): Promise<Tally> {
-  const hasFaultTests = find('e2e/**/*.fault.spec.ts').length > 0;
-  const results: Tally[] = [];
-  for (const project of ['parallel', ...(hasFaultTests ? ['faults'] : [])]) {
-    const report = reportFile(`${project}.json`);
-    const command = [
-      'yarn',
-      'workspace',
-      'e2e',
-      'playwright',
-      'test',
-      `--project=${project}`,
-      '--no-deps',
-      '--reporter=list,json',
-    ];
-    const env = {
-      ...insideEnvironment(),
-      PLAYWRIGHT_JSON_OUTPUT_FILE: report,
-      LAB_E2E_RESULTS: reportFile(project),
-    };
-    results.push(await count(inside(command), env, report, fromPlaywright));
-  }
-  return sum(results);
+export function endToEndTests(project: 'parallel' | 'faults'): Promise<Tally> {
+  const report = reportFile(`${project}.json`);
+  const command = [
+    ...[library('playwright'), 'test', '--config=e2e'],
+    ...[`--project=${project}`, '--no-deps', '--reporter=list,json'],
+  ];
+  const env = {
+    ...insideEnvironment(),
+    PLAYWRIGHT_JSON_OUTPUT_FILE: report,
+    LAB_E2E_RESULTS: reportFile(project),
+  };
+  return count(inside(command), env, report, fromPlaywright);
 }

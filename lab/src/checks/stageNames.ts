@@ -1,4 +1,4 @@
-/** In the order that they run. */
+/** In the order of the tally. */
 export const STAGE_NAMES = [
   'lint',
   'types',

@@ -6,7 +6,7 @@ import { destroySandbox } from '../sandbox/launch.ts';
 import { endToEndTests, goTests, jestTests, nodeTests } from './runners.ts';
 import type { StageName } from './stageNames.ts';
 import { lint, types } from './static.ts';
-import { describe, ofCheck, sum, type Tally } from './tally.ts';
+import { describe, NOTHING, ofCheck, sum, type Tally } from './tally.ts';
 
 /** Runs every stage, whatever fails. A lab that was started for them is stopped afterwards. */
 export async function runStages(names: StageName[]): Promise<Tally> {
@@ -19,24 +19,37 @@ export async function runStages(names: StageName[]): Promise<Tally> {
     await started;
     return stage();
   };
-  const stages = {
-    lint,
-    types,
-    go: goTests,
-    node: nodeTests,
-    jest: inTheLab(jestTests),
-    e2e: inTheLab(endToEndTests),
-  };
 
-  const results = new Map<StageName, Tally>();
-  for (const name of names) {
-    say(`Stage ${name}`);
-    const tally = await stages[name]().catch(error => {
+  const results = new Map(names.map(name => [name, NOTHING]));
+  async function run(
+    name: StageName,
+    part: () => Promise<Tally>,
+    title: string = name,
+  ) {
+    if (!results.has(name)) return;
+    say(`Stage ${title}`);
+    const tally = await part().catch(error => {
       console.error(`lab: ${messageOf(error)}`);
       return ofCheck(false);
     });
-    results.set(name, tally);
+    results.set(name, sum([results.get(name) ?? NOTHING, tally]));
   }
+
+  await Promise.all([run('lint', lint), run('types', types)]);
+  await run('jest', inTheLab(jestTests));
+  await run(
+    'e2e',
+    inTheLab(() => endToEndTests('parallel')),
+  );
+  // The faults come one at a time, and all of these spend much of theirs waiting.
+  await Promise.all([
+    run(
+      'e2e',
+      inTheLab(() => endToEndTests('faults')),
+      'e2e, the faults',
+    ),
+    run('go', goTests).then(() => run('node', nodeTests)),
+  ]);
   if (await started?.catch(() => false)) await destroySandbox();
 
   console.log();

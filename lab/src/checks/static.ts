@@ -1,9 +1,11 @@
+import { hash } from 'node:crypto';
 import { globSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { V1CronJob } from '@kubernetes/client-node';
 import { loadAll } from 'js-yaml';
+import { fingerprint } from '../fingerprint.ts';
 import { toolEnvironment } from '../install/toolEnvironment.ts';
-import { checkout, inCheckout } from '../paths.ts';
+import { checkout, inCheckout, inLab } from '../paths.ts';
 import { attempt } from '../process/run.ts';
 import { say } from '../progress.ts';
 import { ofCheck, sum, type Tally } from './tally.ts';
@@ -18,6 +20,10 @@ export function find(...patterns: string[]): string[] {
 }
 
 export const goModules = () => find('{lab,packages}/**/go.mod').map(dirname);
+
+/** Yarn takes a second to find a library's program. */
+export const library = (program: string) =>
+  inCheckout('node_modules/.bin', program);
 
 async function check(
   label: string,
@@ -59,21 +65,36 @@ function reaperScript(): string {
   return spec!.jobTemplate.spec!.template.spec!.containers[0].command!.at(-1)!;
 }
 
+/**
+ * A linter's cache sees only a file's own text and settings. Rules on imports also depend on
+ * the manifests, the libraries and which files exist, so a change of those starts a new cache.
+ */
+function lintCache(linter: string): string {
+  const settings = fingerprint(checkout, [
+    'yarn.lock',
+    '{.,lab,e2e,packages/*,plugins/*}/{package.json,.eslintrc*}',
+  ]);
+  const names = find('{packages,plugins}/*/src/**').join();
+  return inLab('lint-caches', `${linter}-${hash('sha256', settings + names)}`);
+}
+
 export async function lint(): Promise<Tally> {
   const workflows = find('.github/workflows/*.{yml,yaml}');
   const results = [
     await check('Prettier', [
-      'yarn',
-      'prettier',
+      library('prettier'),
       '--check',
+      ...['--cache', '--cache-strategy=content'],
+      `--cache-location=${lintCache('prettier')}`,
       '--log-level=warn',
       '.',
       // It would walk the running lab's files before it ignored them.
       '!.lab/**',
     ]),
     await check('ESLint', [
-      'yarn',
-      'eslint',
+      library('eslint'),
+      ...['--cache', '--cache-strategy=content'],
+      `--cache-location=${lintCache('eslint')}`,
       '--max-warnings=0',
       '--ext=.js,.ts,.tsx',
       '.',
@@ -107,8 +128,7 @@ export async function types(): Promise<Tally> {
   for (const project of TYPESCRIPT_PROJECTS) {
     results.push(
       await check(`tsc ${project}`, [
-        'yarn',
-        'tsc',
+        library('tsc'),
         '--pretty',
         'false',
         '--project',

@@ -15,9 +15,13 @@ export const tunnelKubeconfig = inRun('tunnel.kubeconfig');
 /** Without the host's proxy, which cannot be reached from inside, or settings meant for its own Backstage. */
 export function isolatedEnvironment(): NodeJS.ProcessEnv {
   const foreign = /^(https?_proxy|all_proxy|APP_CONFIG_.*|NOTIFY_SOCKET)$/i;
-  return Object.fromEntries(
-    Object.entries(toolEnvironment()).filter(([name]) => !foreign.test(name)),
-  );
+  return {
+    // Kubernetes, MinIO and kubectl collect less garbage. Tests run short of CPU before memory.
+    GOGC: '300',
+    ...Object.fromEntries(
+      Object.entries(toolEnvironment()).filter(([name]) => !foreign.test(name)),
+    ),
+  };
 }
 
 export function storeKey({ secrets }: LabState) {
