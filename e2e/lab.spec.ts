@@ -8,11 +8,9 @@ import {
   LEGACY_BUCKET,
   minioUrl,
   run,
-  startControlPlane,
 } from 'lab';
-import { versions } from './policies/cluster.ts';
 import { expect, test } from './support/fixtures.ts';
-import { kubectl, kubectlJson, tryKubectl } from './support/kubectl.ts';
+import { kubectl, tryKubectl } from './support/kubectl.ts';
 import { labPortal, signIn } from './support/portal.ts';
 
 async function ownershipOf(token, portal = labPortal) {
@@ -164,20 +162,3 @@ test(
     ).toBeVisible();
   },
 );
-
-for (const { version, tag } of versions) {
-  test(
-    `a bare control plane of Kubernetes ${version} runs beside the node`,
-    { tag },
-    async () => {
-      const plane = await startControlPlane(version);
-      try {
-        const { serverVersion } = await kubectlJson(['version'], plane);
-        expect(`${serverVersion.major}.${serverVersion.minor}`).toBe(version);
-        expect((await kubectlJson(['get', 'nodes'], plane)).items).toEqual([]);
-      } finally {
-        await plane.stop();
-      }
-    },
-  );
-}

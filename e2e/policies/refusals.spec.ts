@@ -1,6 +1,6 @@
 import type { V1Pod, V1PodList } from '@kubernetes/client-node';
 import { expect, test } from '@playwright/test';
-import { kubectl } from '../support/kubectl.ts';
+import { kubectl, kubectlJson } from '../support/kubectl.ts';
 import {
   addNamespace,
   allowAll,
@@ -11,6 +11,7 @@ import {
 } from './cluster.ts';
 import { flight, installation, operatorGroup, stage } from './installation.ts';
 import { type Call, objects } from './objects.ts';
+import { testSessions } from './sessions.ts';
 import { withStagedCluster } from './staged.ts';
 import { checkTiers } from './tiers.ts';
 
@@ -34,6 +35,15 @@ for (const { version, tag } of versions) {
     let cluster: Cluster;
     const verdict = async (call: Call) => verdictOf(await cluster.send(call));
     withStagedCluster(version, started => (cluster = started));
+
+    test('the control plane has that version, and no node', async () => {
+      const { kubeconfig } = cluster;
+      const { serverVersion } = await kubectlJson(['version'], { kubeconfig });
+      expect(`${serverVersion.major}.${serverVersion.minor}`).toBe(version);
+      expect(
+        (await kubectlJson(['get', 'nodes'], { kubeconfig })).items,
+      ).toEqual([]);
+    });
 
     for (const policy of new Set(probes.map(probe => probe.policy))) {
       test(`${policy} refuses each fault in its own words, and admits each twin`, async () => {
@@ -311,6 +321,8 @@ for (const { version, tag } of versions) {
         }),
       ).toBe('admitted');
     });
+
+    testSessions(() => cluster);
 
     // Last, since it leaves the cluster unguarded.
     test('without the policies, every fault is admitted', async () => {
