@@ -21,19 +21,17 @@ export type Review = z.infer<typeof reviewSchema>;
 
 export const lockKinds = ['user', 'app', 'cluster'] as const;
 
-/** The body of `POST /locks`. The target is a user's ref, a component's ref or a cluster's name. */
+/** The body of `POST /locks`. */
 export const lockRequestSchema = z.strictObject({
   kind: z.enum(lockKinds),
-  target: textSchema.trim().min(1).max(253),
+  target: textSchema
+    .trim()
+    .min(1)
+    .max(253)
+    .describe("A user's ref, a component's ref or a cluster's name"),
   reason: requiredNote('must say why'),
 });
 export type LockRequest = z.infer<typeof lockRequestSchema>;
-
-export interface Lock extends LockRequest {
-  id: string;
-  lockedBy: string;
-  lockedAt: string;
-}
 
 /** The signals channel. Its messages are empty: they only say that it is worth asking the API again. */
 export const signalChannel = 'breakglass';

@@ -22,17 +22,3 @@ export type AuditEventType =
   | 'proxy-open'
   | 'lock'
   | 'unlock';
-
-/** An item of `GET /sessions/:id/events`, which lists them oldest first. */
-export interface SessionEvent {
-  at: string;
-  type: AuditEventType;
-  /** Absent where a clock or the portal acted. */
-  actor?: string;
-  details: Record<string, unknown>;
-}
-
-export interface SessionEventPage {
-  items: SessionEvent[];
-  nextCursor?: string;
-}

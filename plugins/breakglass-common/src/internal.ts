@@ -1,6 +1,8 @@
 // What break-glass's own packages share. Any release may change it.
+export * from './answers';
 export * from './approvals';
 export * from './asciicast';
+export * from './defaultContainer';
 export * from './errors';
 export * from './events';
 export * from './evidence';

@@ -6,20 +6,6 @@ export type Mode = (typeof modes)[number];
 export const sessionMinutes = [15, 30, 60] as const;
 export const reasonLength = { min: 10, max: 2000 } as const;
 
-/** What a session may do, with every default filled in. */
-export interface Terms {
-  mode: Mode;
-  /** Copy only: the app's containers sleep. */
-  hold: boolean;
-  /** Live only: the pod is replaced afterwards. */
-  restart: boolean;
-  processAccess: boolean;
-  volumeAccess: boolean;
-  /** `none`; `pod` for a live session; an egress profile's name for a copy. */
-  network: string;
-  minutes: (typeof sessionMinutes)[number];
-}
-
 export function isSensitive(
   terms: Pick<Terms, 'processAccess' | 'volumeAccess'>,
 ): boolean {
@@ -34,6 +20,28 @@ const dnsSubdomain = z
   .string()
   .max(253)
   .regex(/^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/, 'must be a Kubernetes name');
+
+/** What a session may do, with every default filled in. */
+export const termsSchema = z.object({
+  mode: z.enum(modes),
+  hold: z
+    .boolean()
+    .describe(
+      "Copy only, where it is on by default. The app's containers sleep",
+    ),
+  restart: z
+    .boolean()
+    .describe(
+      'Live only, where it is on by default. The pod is replaced afterwards',
+    ),
+  processAccess: z.boolean(),
+  volumeAccess: z.boolean(),
+  network: dnsLabel.describe(
+    '`none`, `pod` (live) or an egress profile (copy)',
+  ),
+  minutes: z.literal(sessionMinutes),
+});
+export type Terms = z.infer<typeof termsSchema>;
 
 /** PostgreSQL cannot store a NUL, and UTF-8 cannot hold half a surrogate pair. */
 export const textSchema = z
@@ -69,32 +77,45 @@ export const reasonSchema = textSchema
       [...value].length <= reasonLength.max &&
       visibleLength(value) >= reasonLength.min,
     `must be ${reasonLength.min} to ${reasonLength.max} characters`,
-  );
+  )
+  .meta({ minLength: reasonLength.min, maxLength: reasonLength.max });
 
 export const noteSchema = textSchema.trim().max(2000);
 
 export const requiredNote = (message: string) =>
-  noteSchema.refine(value => visibleLength(value) > 0, message);
+  noteSchema
+    .refine(value => visibleLength(value) > 0, message)
+    .meta({ minLength: 1 });
 
 export const incidentUrlSchema = textSchema
   .max(2000)
-  .pipe(
-    z.url({ protocol: /^https?$/, error: 'must be an http or https link' }),
-  );
+  .pipe(z.url({ protocol: /^https?$/, error: 'must be an http or https link' }))
+  .meta({ format: 'uri' });
+
+/** Its default is only described here, because `termsOf` fills it in. */
+function optionalTerm<Name extends keyof Terms>(name: Name) {
+  return z
+    .optional(termsSchema.shape[name])
+    .meta({ default: termsOf({})[name] });
+}
 
 const choices = z.strictObject({
   entityRef: entityRefSchema,
   cluster: textSchema.min(1).max(253),
   namespace: dnsLabel,
   pod: dnsSubdomain,
-  container: dnsLabel.optional(),
-  mode: z.enum(modes).optional(),
-  hold: z.boolean().optional(),
-  restart: z.boolean().optional(),
-  processAccess: z.boolean().optional(),
-  volumeAccess: z.boolean().optional(),
-  network: dnsLabel.optional(),
-  minutes: z.literal(sessionMinutes).optional(),
+  container: dnsLabel
+    .optional()
+    .describe(
+      "By default the pod's default container, and never a service mesh's proxy. For a held copy with process access, the container that crashes.",
+    ),
+  mode: optionalTerm('mode'),
+  hold: termsSchema.shape.hold.optional(),
+  restart: termsSchema.shape.restart.optional(),
+  processAccess: optionalTerm('processAccess'),
+  volumeAccess: optionalTerm('volumeAccess'),
+  network: optionalTerm('network'),
+  minutes: optionalTerm('minutes'),
 });
 
 function fitsMode(
@@ -124,15 +145,23 @@ export const sessionRequestSchema = choices
   .extend({
     reason: reasonSchema,
     incidentUrl: incidentUrlSchema.optional(),
-    breakGlass: z.boolean().optional(),
+    breakGlass: z
+      .boolean()
+      .optional()
+      .describe('Admins only. It sounds the alarm and skips approval'),
   })
   .superRefine(fitsMode);
 export type SessionRequest = z.infer<typeof sessionRequestSchema>;
 
+/** The body of `POST /sessions/:id/start`, in a portal that allows so many columns or rows. */
+export function startRequestSchema(maxSide: number) {
+  const side = z.int().min(1).max(maxSide);
+  return z.strictObject({ cols: side.default(80), rows: side.default(24) });
+}
+
 /** The body of `POST /sessions/:id/end`. */
 export const endRequestSchema = z.strictObject({
-  /** False leaves a live pod as it is. */
-  restart: z.boolean().optional(),
+  restart: z.boolean().optional().describe('False leaves a live pod as it is'),
 });
 export type EndRequest = z.infer<typeof endRequestSchema>;
 

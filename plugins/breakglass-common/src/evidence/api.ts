@@ -1,32 +1,11 @@
 import { z } from 'zod';
 import { entityRefSchema, requiredNote, textSchema } from '../request';
 import { pageQuerySchema } from '../session';
-import type { ChainedEvent } from './chain';
-
-/** The answer of `GET /sessions/:id/manifest`: the files' exact text. A bundle is absent until it is anchored. */
-export interface SignedManifest {
-  manifest: string;
-  manifestBundle?: string;
-  recordingBundle?: string;
-}
 
 /** The query of `GET /sessions/:id/evidence`. */
 export const evidenceQuerySchema = z.strictObject({
   manifestOnly: z.stringbool().optional(),
 });
-
-/** A line as the shell echoed it, and when it was entered. */
-export interface Command {
-  seconds: number;
-  text: string;
-}
-
-/** The answer of `GET /sessions/:id/commands`. */
-export interface Commands {
-  items: Command[];
-  /** There were more than a list holds. */
-  truncated: boolean;
-}
 
 /** The body of `POST /sessions/:id/quarantine`. */
 export const quarantineSchema = z.strictObject({
@@ -46,29 +25,10 @@ export const searchQuerySchema = z.strictObject({
 });
 export type SearchQuery = z.infer<typeof searchQuerySchema>;
 
-export interface SearchHit extends Command {
-  sessionId: string;
-  kind: 'command' | 'output';
-  requester: string;
-  entityRef: string;
-  namespace: string;
-  /** When the line appeared. */
-  at: string;
-  /** How often it was printed in that burst of output, if more than once. */
-  repeats?: number;
-}
-
-/** Newest first. */
-export interface SearchPage {
-  items: SearchHit[];
-  nextCursor?: string;
-}
-
 /** The query of `GET /audit`. */
 export const auditQuerySchema = z.strictObject({
   type: textSchema.max(50).optional(),
   actor: entityRefSchema.optional(),
-  /** Or its start, as a table shows it. */
   sessionId: z
     .string()
     .trim()
@@ -77,15 +37,8 @@ export const auditQuerySchema = z.strictObject({
       /^[0-9a-f]{8}[0-9a-f-]{0,28}$/,
       "must be a session's id, or at least its first 8 characters",
     )
-    .optional(),
+    .optional()
+    .describe("A session's id, or at least its first 8 characters"),
   ...pageQuerySchema.shape,
 });
 export type AuditQuery = z.infer<typeof auditQuerySchema>;
-
-/** Newest first. */
-export interface AuditPage {
-  items: ChainedEvent[];
-  nextCursor?: string;
-  /** The newest event that an anchored head vouches for, and when that head was made. */
-  anchored?: { seq: number; at: string };
-}

@@ -9,7 +9,7 @@ export const auditHeadFormat = 'tower-breakglass/audit-head';
 /** The `previous` of event 1. */
 export const chainStart = '0'.repeat(64);
 
-const chainedEventSchema = z.object({
+export const chainedEventSchema = z.object({
   seq: z.int().min(1),
   at: z.iso.datetime(),
   type: z.string(),

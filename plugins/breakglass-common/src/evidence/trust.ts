@@ -23,6 +23,6 @@ export const trustSchema = z.object({
   keys: z.array(
     z.string().refine(pointOf, 'must be a P-256 public key in PEM'),
   ),
-  trustedRoot: trustedRootSchema,
+  trustedRoot: trustedRootSchema.describe("In Sigstore's format"),
 });
 export type Trust = z.infer<typeof trustSchema>;

@@ -15,14 +15,13 @@ export const proofSchema = z.object({
 });
 export type Proof = z.infer<typeof proofSchema>;
 
-/** What the caller must sign in for before `attest` or `approve`. */
-export interface SignInNeed {
-  /** The approval page. */
-  page: string;
-  statement: string;
-}
-
-export const tokenSchema = z.string().min(1).max(16_384);
+export const tokenSchema = z
+  .string()
+  .min(1)
+  .max(16_384)
+  .describe(
+    "An ID token whose nonce is the session's signIn.statement. Needed above the portal level",
+  );
 
 /** The body of `POST /sessions/:id/attest`. */
 export const attestSchema = z.strictObject({ token: tokenSchema.optional() });

@@ -9,24 +9,34 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import { readFileSync } from 'node:fs';
 import { load } from 'js-yaml';
-import { settingsWith } from '../__testUtils__/settings';
-import { createRouter } from './router';
-import { viewOf } from './view';
+import { settingsWith } from '../../__testUtils__/settings';
+import { createRouter } from '../router';
+import { viewOf } from '../view';
+import { openApiDocument } from './document';
 
-const { paths, components } = load(
+const file = load(
   readFileSync(
     resolvePackagePath('@tower/plugin-breakglass-backend', 'openapi.yaml'),
     'utf8',
   ),
 );
-const { schemas } = components;
+const { paths } = file;
+const { schemas } = file.components;
 
-function fieldsOf({ $ref, allOf = [], properties = {} }) {
-  const parents = $ref ? [schemas[$ref.split('/').pop()]] : allOf;
-  return [...parents.flatMap(fieldsOf), ...Object.keys(properties)].sort();
-}
+const fieldsOf = ({ properties }) => Object.keys(properties).sort();
 
 describe('the OpenAPI file', () => {
+  it('is what the schemas generate; "yarn openapi" brings it up to date', () => {
+    expect(file).toEqual(openApiDocument());
+  });
+
+  it('closes a request to unknown fields, and leaves an answer open to new ones', () => {
+    expect(schemas.SessionRequest.additionalProperties).toBe(false);
+    expect(JSON.stringify(schemas.Session)).not.toContain(
+      'additionalProperties',
+    );
+  });
+
   it('has the routes that the router has', () => {
     const served = createRouter({ settings: settingsWith() }).stack.flatMap(
       ({ route }) =>
