@@ -1,4 +1,7 @@
-import { lockRequestSchema } from '@tower/plugin-breakglass-common/internal';
+import {
+  lockRequestSchema,
+  type LockList,
+} from '@tower/plugin-breakglass-common/internal';
 import type { Response, Router } from 'express';
 import type { Api } from './api';
 import type { Caller } from './Callers';
@@ -17,7 +20,7 @@ export function addLockRoutes(
 
   router.get('/locks', async (_request, response) => {
     await admin(response, 'list locks');
-    response.json({ items: await locks.list() });
+    response.json({ items: await locks.list() } satisfies LockList);
   });
 
   router.post('/locks', async (request, response) => {

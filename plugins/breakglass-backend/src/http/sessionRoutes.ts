@@ -6,10 +6,12 @@ import {
   quarantineSchema,
   reviewSchema,
   sessionRequestSchema,
+  startRequestSchema,
   type Session,
+  type Ticket,
 } from '@tower/plugin-breakglass-common/internal';
 import type { RequestHandler, Router } from 'express';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { wrongState } from '../actions/refusals';
 import type { SessionRecord } from '../sessions/record';
 import { authorizedSession, type Api } from './api';
@@ -32,11 +34,7 @@ export function addSessionRoutes(router: Router, api: Api): void {
     tickets,
     settings,
   } = api;
-  const side = z.int().min(1).max(settings.limits.terminalSize);
-  const startSchema = z.strictObject({
-    cols: side.default(80),
-    rows: side.default(24),
-  });
+  const startSchema = startRequestSchema(settings.limits.terminalSize);
 
   /** A route that answers the session as the action leaves it. */
   function doing<Body>(
@@ -156,7 +154,7 @@ export function addSessionRoutes(router: Router, api: Api): void {
     const { session } = await authorizedSession(api, 'attach', response);
     parse(noFields, request.body);
     if (!isTimely('attach', session)) throw wrongState(session, 'attach to');
-    response.json({ ticket: await tickets.issue(session.id) });
+    response.json({ ticket: await tickets.issue(session.id) } satisfies Ticket);
   });
 }
 

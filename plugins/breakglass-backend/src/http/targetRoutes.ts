@@ -1,17 +1,14 @@
 import {
-  entityRefSchema,
   failureOf,
   isSensitive,
   previewRequestSchema,
+  targetsQuerySchema,
   type Preview,
   type Targets,
 } from '@tower/plugin-breakglass-common/internal';
 import type { Router } from 'express';
-import { z } from 'zod';
 import type { Api } from './api';
 import { parse } from './parse';
-
-const targetsQuerySchema = z.strictObject({ entityRef: entityRefSchema });
 
 export function addTargetRoutes(
   router: Router,
