@@ -1,0 +1,137 @@
+import { randomUUID } from 'node:crypto';
+import { HttpService, type Answer, type Call } from './Service';
+
+export const username = 'system:serviceaccount:backstage:breakglass';
+
+const kinds = [
+  'Namespace',
+  'ClusterRole',
+  'ClusterRoleBinding',
+  'ValidatingAdmissionPolicy',
+  'ValidatingAdmissionPolicyBinding',
+];
+const resourceOf = (kind: string) =>
+  `${kind.toLowerCase().replace(/y$/, 'ie')}s`;
+
+const pathPattern =
+  /^\/(?:api|apis\/[^/]+)\/v1(?:\/namespaces\/(?<namespace>[^/]+)(?=\/))?(?:\/(?<resource>[^/]+))?(?:\/(?<name>[^/]+))?(?:\/(?<subresource>[^/]+))?$/;
+
+export interface ApiCall {
+  verb: string;
+  /** With its subresource, as RBAC names it: `pods/attach`. */
+  resource: string;
+  namespace?: string;
+  name?: string;
+}
+
+export const failure = (
+  status: number,
+  reason: string,
+  message: string,
+): Answer => ({
+  status,
+  json: { kind: 'Status', status: 'Failure', code: status, reason, message },
+});
+
+export function parseCall(method: string, url: URL): ApiCall {
+  const { namespace, resource, name, subresource } =
+    pathPattern.exec(url.pathname)?.groups ?? {};
+  const verbs = { GET: name ? 'get' : 'list', POST: 'create' };
+  return {
+    verb: verbs[method] ?? method.toLowerCase(),
+    resource: subresource ? `${resource}/${subresource}` : resource,
+    namespace,
+    name,
+  };
+}
+
+/** Kubernetes' objects and its RBAC. Every caller is break-glass. It has no admission, no selector and no paging. */
+export class ApiServer extends HttpService {
+  /** Each change that a backend made, such as `create rolebindings`. */
+  readonly writes: string[] = [];
+  private objects = [];
+
+  /** The objects themselves, so a test changes the cluster by changing one. */
+  list(resource: string, namespace?: string) {
+    return this.objects.filter(
+      ({ kind, metadata }) =>
+        resourceOf(kind) === resource &&
+        (!namespace || metadata.namespace === namespace),
+    );
+  }
+
+  get(resource: string, name: string, namespace?: string) {
+    return this.list(resource, namespace).find(
+      ({ metadata }) => metadata.name === name,
+    );
+  }
+
+  create(object) {
+    const metadata = { uid: randomUUID(), ...object.metadata };
+    this.objects.push({ ...object, metadata });
+    return this.objects.at(-1);
+  }
+
+  delete(object): void {
+    this.objects = this.objects.filter(other => other !== object);
+  }
+
+  protected answer({ method, url, body }: Call): Answer {
+    const call = parseCall(method, url);
+    if (!call.resource) {
+      const resources = kinds.map(kind => ({ kind, name: resourceOf(kind) }));
+      return { json: { resources } };
+    }
+    if (call.resource === 'selfsubjectreviews')
+      return { json: { status: { userInfo: { username } } } };
+
+    const answer =
+      this.refusalOf(call) ??
+      this.act(call, body.length > 0 && JSON.parse(`${body}`));
+    if (method !== 'GET' && !answer.status)
+      this.writes.push(`${call.verb} ${call.resource}`);
+    return answer;
+  }
+
+  protected refusalOf({ verb, resource, namespace, name }: ApiCall) {
+    const isAllowed = [
+      ...this.list('clusterrolebindings'),
+      ...(namespace ? this.list('rolebindings', namespace) : []),
+    ]
+      .filter(({ subjects }) =>
+        subjects.some(
+          subject =>
+            `system:serviceaccount:${subject.namespace}:${subject.name}` ===
+            username,
+        ),
+      )
+      .flatMap(({ roleRef }) => this.get('clusterroles', roleRef.name).rules)
+      .some(
+        ({ verbs, resources, resourceNames }) =>
+          verbs.includes(verb) &&
+          resources.includes(resource) &&
+          (resourceNames?.includes(name) ?? true),
+      );
+    return isAllowed
+      ? undefined
+      : failure(
+          403,
+          'Forbidden',
+          `User "${username}" cannot ${verb} resource "${resource}"`,
+        );
+  }
+
+  protected act({ verb, resource, namespace, name }: ApiCall, body): Answer {
+    if (verb === 'list')
+      return { json: { items: this.list(resource, namespace) } };
+    if (verb === 'create')
+      return this.get(resource, body.metadata.name, namespace)
+        ? failure(409, 'AlreadyExists', `${body.metadata.name} already exists`)
+        : { json: this.create(body) };
+
+    const object = this.get(resource, name, namespace);
+    if (!object) return failure(404, 'NotFound', `${name} not found`);
+    if (verb === 'delete') this.delete(object);
+    return { json: object };
+  }
+}
