@@ -1,5 +1,6 @@
 // What reaches the audit trail, through the real plugin.
-import { as, startPortal } from '../__testUtils__/portal';
+import { as } from '../__testUtils__/backstage';
+import { startPortal } from '../__testUtils__/portal';
 
 let portal;
 beforeAll(async () => {

@@ -2,7 +2,8 @@
 import { mockCredentials } from '@backstage/backend-test-utils';
 import { sessionStates } from '@tower/plugin-breakglass-common/internal';
 import { randomUUID } from 'node:crypto';
-import { as, groups, startPortal } from '../__testUtils__/portal';
+import { as, groups } from '../__testUtils__/backstage';
+import { startPortal } from '../__testUtils__/portal';
 
 // A route is several dozen calls.
 jest.setTimeout(120_000);

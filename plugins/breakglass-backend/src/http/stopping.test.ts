@@ -1,5 +1,6 @@
 // Stopping a person or a session, through the real plugin.
-import { as, entity, startPortal } from '../__testUtils__/portal';
+import { as, entity } from '../__testUtils__/backstage';
+import { startPortal } from '../__testUtils__/portal';
 import { Locks } from '../actions/Locks';
 
 let portal;

@@ -1,19 +1,20 @@
 import { createHash } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { Duplex } from 'node:stream';
-import { buildSupervisor, startSupervisor } from './__testUtils__/supervisor';
+import { buildSupervisor } from '../../__testUtils__/buildSupervisor';
+import { startSupervisor } from './__testUtils__/supervisor';
 import { createChannelKey, openChannel } from './index';
 
 jest.setTimeout(120_000);
 
-let build;
+let program;
 let key;
 let supervisor;
 const started = [];
 const channels = [];
 
 function start(flags = []) {
-  supervisor = startSupervisor(build.program, key, flags);
+  supervisor = startSupervisor(program, key, flags);
   started.push(supervisor);
 }
 
@@ -81,7 +82,7 @@ async function connect({ manual = false, ...overrides } = {}) {
 }
 
 beforeAll(async () => {
-  build = buildSupervisor();
+  program = buildSupervisor();
   key = await createChannelKey();
 });
 beforeEach(() => start());
@@ -89,7 +90,6 @@ afterEach(async () => {
   channels.splice(0).forEach(channel => channel.close());
   for (const { child } of started.splice(0)) child.kill('SIGKILL');
 });
-afterAll(() => build.remove());
 
 describe('a channel to the real supervisor', () => {
   it('shows the greeting, then a shell of the right size, and its exit status last', async () => {

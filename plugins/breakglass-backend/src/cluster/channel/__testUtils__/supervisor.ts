@@ -1,30 +1,8 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
 import { Duplex } from 'node:stream';
 import type { ChannelKey } from '../key';
 import type { ChannelLane } from '../types';
-
-/** Compiles the real supervisor, with the `go` on PATH. */
-export function buildSupervisor() {
-  const directory = mkdtempSync(join(tmpdir(), 'supervisor-'));
-  const program = join(directory, 'breakglass-supervisor');
-  execFileSync('go', ['build', '-buildvcs=false', '-o', program, '.'], {
-    // eslint-disable-next-line no-restricted-syntax -- the source is in another package of this checkout
-    cwd: resolve(
-      __dirname,
-      '../../../../../../packages/debug-image/supervisor',
-    ),
-    env: { ...process.env, CGO_ENABLED: '0', GOTOOLCHAIN: 'local' },
-  });
-  return {
-    program,
-    directory,
-    remove: () => rmSync(directory, { recursive: true }),
-  };
-}
 
 /** Runs a supervisor behind streams that, like a container's, any number of attaches share. */
 export function startSupervisor(
