@@ -14,9 +14,9 @@ export {
 export { buildCopy } from './session/copy/copy';
 export { buildGrant, type Grant } from './session/grant';
 export { buildEphemeralContainer, processAccessPatch } from './session/live';
-export { planSession, type Plan } from './session/plan';
+export { planSession } from './session/plan';
 export type { Launch } from './session/shell';
-export { approvalLevel, namespaceTier, type NamespaceTier } from './tier';
+export { approvalLevel, namespaceTier } from './tier';
 export {
   findPolicyDrift,
   findRoleDrift,
@@ -36,7 +36,7 @@ export {
   type ManifestFile,
   type RenderOptions,
 } from './install/files';
-export type { Installation, Manifest } from './install/installation';
+export type { Installation } from './install/installation';
 export {
   defaultNoExecOptions,
   groupsOfEveryone,
@@ -58,10 +58,7 @@ export { imageUser } from './image';
 export { renderEgress } from './install/egress';
 export { installedName, managed } from './marks';
 export { lockedDown } from './session/user';
-export {
-  renderAuthentication,
-  type AuthenticationOptions,
-} from './install/authentication';
+export { renderAuthentication } from './install/authentication';
 export { noWarrantWording, unsignedWording } from './install/policies/warrant';
 export type { Signers } from './install/signers';
 export {
@@ -83,7 +80,7 @@ export {
   type PinnedProvider,
   type Provider,
 } from './proof/provider';
-export { checkToken, reasonHash, type Signature } from './proof/token';
+export { checkToken, reasonHash } from './proof/token';
 export { readAllPages } from './paging';
 export { retryAfterMs } from './retryAfter';
 export {

@@ -30,7 +30,7 @@ export async function whoIs(api: Api): Promise<Caller> {
 }
 
 /** With the groups that follow from the name alone. */
-export function callerNamed(username: string): Caller {
+function callerNamed(username: string): Caller {
   const identity = identityOf(username);
   const accounts =
     identity.kind === 'User'

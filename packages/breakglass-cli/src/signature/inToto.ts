@@ -1,8 +1,8 @@
 import { z } from 'zod';
 
 /** What `cosign sign` 3 states about an image. Any other predicate is an attestation, which vouches for something else. */
-export const signaturePredicate = 'https://sigstore.dev/cosign/sign/v1';
-export const inTotoPayload = 'application/vnd.in-toto+json';
+const signaturePredicate = 'https://sigstore.dev/cosign/sign/v1';
+const inTotoPayload = 'application/vnd.in-toto+json';
 
 const payloadSchema = z.object({
   _type: z.enum([

@@ -3,7 +3,6 @@ export * from './chain';
 export * from './checks';
 export { pointOf, sha256Hex, signs } from './crypto';
 export * from './files';
-export type { Inclusion } from './log';
 export * from './manifest';
 export * from './report';
 export * from './trust';

@@ -2,7 +2,7 @@
 import { internalsOf, type Row, type Xterm } from './xterm';
 
 /** In UTF-16 code units. The flag of Scotland, an emoji and six tags, has 14. */
-export const longestCluster = 16;
+const longestCluster = 16;
 const longestString = 4096;
 const mostLinks = 5000;
 

@@ -35,7 +35,7 @@ export function shareableMounts(
   return mounts.filter(({ name }) => shareable.includes(name));
 }
 
-export function mountInPlace(mount: V1VolumeMount): V1VolumeMount {
+function mountInPlace(mount: V1VolumeMount): V1VolumeMount {
   const mountPath = `${appMountRoot}${posix.resolve('/', mount.mountPath)}`;
   return { ...pick(mount, 'name', 'subPath'), mountPath, readOnly: true };
 }

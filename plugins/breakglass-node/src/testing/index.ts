@@ -1,3 +1,3 @@
 export { launchOf, samplePods } from './pods';
 export { sampleTerms } from './terms';
-export { tierCases, type TierCase } from './tiers';
+export { tierCases } from './tiers';

@@ -27,7 +27,7 @@ export function term(field: keyof SignedTerms): string {
 export const createdAt = 'int(timestamp(object.metadata.creationTimestamp))';
 
 /** The longest that a grant or a copy may last, in seconds. */
-export const signedSeconds = `int(${term('minutes')}) * 60 + ${proofClocks.grantMargin}`;
+const signedSeconds = `int(${term('minutes')}) * 60 + ${proofClocks.grantMargin}`;
 
 /** The last second at which a grant can be made. */
 export const lapsesAt = `variables.lastSignedAt + ${proofClocks.approval + proofClocks.skew}`;
@@ -118,7 +118,7 @@ export function lastsAsSigned(ttlLabel: string): string {
   return `duration(${label('object', ttlLabel)}).getSeconds() <= ${signedSeconds}`;
 }
 
-export const shell = 'variables.shells[0]';
+const shell = 'variables.shells[0]';
 const argumentsFor = (flag: string) =>
   `${shell}.?args.orValue([]).filter(a, a.startsWith(${literal(flag)}))`;
 
