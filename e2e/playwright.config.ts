@@ -9,7 +9,7 @@ if (!process.env.LAB_PORTAL_URL) {
   );
 }
 
-const chromium = process.env.LAB_CHROMIUM ?? which('chromium');
+const chromium = process.env.LAB_CHROMIUM ?? which('chromium-headless-shell');
 if (!chromium) {
   throw new Error(
     'Chromium is not installed. Run lab/test once, which installs it, or set LAB_CHROMIUM to its path.',
@@ -30,7 +30,7 @@ export default defineConfig({
   reporter: 'list',
   forbidOnly: Boolean(process.env.CI),
   retries: 0,
-  workers: 3,
+  workers: 4,
   // Generous, because they bound only a failure.
   timeout: 180_000,
   expect: { timeout: 60_000 },

@@ -1,22 +1,27 @@
 // What a session leaves behind: in the cluster, on the node, in the database, in its recording.
 import { readdirSync, readFileSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
-import { inLab } from 'lab';
+import { inLab, readFromCluster } from 'lab';
 import type { TestApp } from '../support/app.ts';
-import { kubectl, kubectlJson } from '../support/kubectl.ts';
+import { kubectlJson } from '../support/kubectl.ts';
 
 /** The grants, attestations and copies in a namespace. */
 export async function leftovers(namespace: string): Promise<string[]> {
-  const names = await kubectl(
-    [
-      'get',
-      'rolebindings,roles,pods',
-      '--selector=app.kubernetes.io/managed-by=tower-breakglass',
-      '--output=name',
-    ],
-    { namespace },
-  );
-  return names.split('\n').filter(Boolean);
+  const rbac = 'rbac.authorization.k8s.io';
+  const kinds = [
+    [`apis/${rbac}/v1`, 'rolebindings', `rolebinding.${rbac}`],
+    [`apis/${rbac}/v1`, 'roles', `role.${rbac}`],
+    ['api/v1', 'pods', 'pod'],
+  ];
+  const names = kinds.map(async ([api, resource, kind]) => {
+    const { items } = await readFromCluster<{
+      items: { metadata: { name: string } }[];
+    }>(
+      `/${api}/namespaces/${namespace}/${resource}?labelSelector=app.kubernetes.io/managed-by=tower-breakglass`,
+    );
+    return items.map(({ metadata }) => `${kind}/${metadata.name}`);
+  });
+  return (await Promise.all(names)).flat();
 }
 
 /** The processes on this machine, which is the lab's node, that have this in their command line. */

@@ -1,6 +1,17 @@
-import type { V1Pod, V1PodList, V1PodSpec } from '@kubernetes/client-node';
-import { appNamespace, readFromCluster, waitFor, webWorkload } from 'lab';
-import { apply, kubectl } from './kubectl.ts';
+import type {
+  V1NamespaceList,
+  V1Pod,
+  V1PodList,
+  V1PodSpec,
+} from '@kubernetes/client-node';
+import {
+  appNamespace,
+  callCluster,
+  readFromCluster,
+  waitFor,
+  webWorkload,
+} from 'lab';
+import { apply } from './kubectl.ts';
 
 export interface NamespaceOptions {
   /** The `hangar.io/env` label, and the end of the namespace's name. Default: `dev`. */
@@ -80,16 +91,29 @@ export async function createNamespace(
     spec: deployment.spec?.template.spec,
   };
 
-  await apply([appNamespace({ name, app, environment, labels, annotations })]);
+  await callCluster(
+    'POST',
+    '/api/v1/namespaces',
+    appNamespace({ name, app, environment, labels, annotations }),
+  );
   await waitFor(`the default service account of ${name}`, () =>
     readFromCluster(`/api/v1/namespaces/${name}/serviceaccounts/default`).then(
       () => true,
       () => false,
     ),
   );
-  await apply([config, secret, service, ...objects, bare ? pod : deployment], {
-    namespace: name,
-  });
+  const inCore = `/api/v1/namespaces/${name}`;
+  await callCluster('POST', `${inCore}/configmaps`, config);
+  await callCluster('POST', `${inCore}/secrets`, secret);
+  await callCluster('POST', `${inCore}/services`, service);
+  if (objects.length > 0) await apply(objects, { namespace: name });
+  await (bare
+    ? callCluster('POST', `${inCore}/pods`, pod)
+    : callCluster(
+        'POST',
+        `/apis/apps/v1/namespaces/${name}/deployments`,
+        deployment,
+      ));
 
   let pods: V1Pod[] = [];
   await waitFor(
@@ -111,10 +135,11 @@ export async function createNamespace(
 }
 
 export async function deleteNamespacesOf(app: string): Promise<void> {
-  await kubectl([
-    'delete',
-    'namespaces',
-    `--selector=hangar.io/app=${app}`,
-    '--wait=false',
-  ]);
+  const { items } = await readFromCluster<V1NamespaceList>(
+    `/api/v1/namespaces?labelSelector=hangar.io/app=${app}`,
+  );
+  for (const { metadata } of items.filter(
+    each => !each.metadata?.deletionTimestamp,
+  ))
+    await callCluster('DELETE', `/api/v1/namespaces/${metadata?.name}`);
 }

@@ -67,19 +67,20 @@ export async function startPortal(
   return portal;
 }
 
-/** Signs in through the provider's chooser, and leaves the page at `path`. */
+/** Gets the browser its cookies from the provider, so that the app loads only once, and leaves the page at `path`. */
 export async function signIn(
   page: Page,
   user: string | { name: string },
   { portal = labPortal, path = '/' } = {},
 ): Promise<void> {
+  const { request } = page.context();
+  const chooser = await request.get(`${portal.url}/api/auth/oidc/start`, {
+    params: { env: 'lab', origin: portal.url, scope: 'openid profile email' },
+  });
+  await request.post(chooser.url(), {
+    form: { account: typeof user === 'string' ? user : user.name },
+  });
   await page.goto(`${portal.url}${path}`);
-  await page.getByRole('button', { name: 'Sign In' }).click();
-  await page.getByText('Another user of the catalog').click();
-  await page
-    .getByLabel('User name')
-    .fill(typeof user === 'string' ? user : user.name);
-  await page.getByRole('button', { name: 'Continue' }).click();
   await page
     .getByRole('navigation', { name: 'sidebar nav' })
     .getByRole('link', { name: 'Break-glass' })

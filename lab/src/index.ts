@@ -13,7 +13,7 @@ export {
 } from './cluster/bareControlPlane.ts';
 export { BUSYBOX_IMAGE } from './cluster/imageNames.ts';
 export { applyManifests, renderLabManifests } from './cluster/manifests.ts';
-export { readFromCluster } from './cluster/read.ts';
+export { callCluster, readFromCluster } from './cluster/call.ts';
 export { listOf } from './cluster/kubectl.ts';
 export { IDENTITY, identityTokenFile } from './cluster/provision.ts';
 export { appNamespace } from './demo/namespaces.ts';
