@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test';
-import { inLab, which } from 'lab';
+import { findChromium, inLab } from 'lab';
 
 const FAULTS = '**/*.fault.spec.ts';
 
@@ -9,7 +9,7 @@ if (!process.env.LAB_PORTAL_URL) {
   );
 }
 
-const chromium = process.env.LAB_CHROMIUM ?? which('chromium-headless-shell');
+const chromium = findChromium();
 if (!chromium) {
   throw new Error(
     'Chromium is not installed. Run lab/test once, which installs it, or set LAB_CHROMIUM to its path.',

@@ -130,6 +130,27 @@ export class Terminal {
       .trim();
   }
 
+  /** Makes the shell count until `expectUnbrokenCount`, so that no fault can miss the stream. */
+  async startCounting(): Promise<void> {
+    this.type(
+      'n=0; stty -echo; until read -t 0; do echo "line $((++n))"; sleep 0.02; done; stty echo; echo "stopped at $n"\r',
+    );
+    await this.shows('line 20\n');
+  }
+
+  /** It is still counting, and each line has come once and in order. */
+  async expectUnbrokenCount(): Promise<void> {
+    const resumedAt = this.offset;
+    await expect.poll(() => this.offset).toBeGreaterThan(resumedAt + 200);
+    this.type('\r');
+    await this.shows(/stopped at \d+\n/);
+    const { text: shown } = this;
+    const total = Number(/stopped at (\d+)/.exec(shown)?.[1]);
+    expect(shown.match(/line \d+/g)).toEqual(
+      Array.from({ length: total }, (_, index) => `line ${index + 1}`),
+    );
+  }
+
   async tells(message: Record<string, unknown>): Promise<void> {
     await expect
       .poll(() => this.messages, { timeout: 90_000, intervals: [100] })

@@ -1,7 +1,7 @@
 // How long the player takes to show a verified frame, and to seek, in a small recording and a large one.
 import { chromium, expect, type Page } from '@playwright/test';
 import type { Session } from '@tower/plugin-breakglass-common/internal';
-import { which } from 'lab';
+import { findChromium } from 'lab';
 import { ownerOf } from '../api/Client.ts';
 import { openShell } from '../api/Terminal.ts';
 import type { TestApp } from '../support/app.ts';
@@ -24,7 +24,7 @@ export async function player({ app, portal }: Bench): Promise<Figure[]> {
   const small = await record(app, megabytes.small);
   const large = await record(app, megabytes.large);
   const browser = await chromium.launch({
-    executablePath: process.env.LAB_CHROMIUM ?? which('chromium'),
+    executablePath: findChromium(),
     args: ['--disable-gpu', '--disable-quic'],
   });
   try {

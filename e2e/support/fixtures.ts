@@ -1,11 +1,11 @@
 import { test as base } from '@playwright/test';
-import { control, startPostgres } from 'lab';
+import { control } from 'lab';
 import { type AppOptions, createApp, type TestApp } from './app.ts';
 import { type OwnPortal, type PortalOptions, startPortal } from './portal.ts';
 
 export { expect } from '@playwright/test';
 
-type SharedService = 'backend-1' | 'minio' | 'rekor' | 'apiserver' | 'postgres';
+type SharedService = 'minio' | 'rekor' | 'apiserver';
 
 /** Each undoes what it made when the test ends. */
 interface Fixtures {
@@ -47,8 +47,6 @@ export const test = base.extend<Fixtures>({
   service: async ({ newApp: _ }, use) => {
     const touched = new Set<SharedService>();
     await use(async (name, action) => {
-      // It is made on first use.
-      if (name === 'postgres' && !touched.has(name)) await startPostgres();
       touched.add(name);
       await control(name, action);
     });

@@ -36,7 +36,7 @@ export { startPostgres } from './postgres.ts';
 export { claimPort } from './process/claimPort.ts';
 export { attempt, type Outcome, run } from './process/run.ts';
 export { Service } from './process/Service.ts';
-export { which } from './process/which.ts';
+export { findChromium } from './install/chromium.ts';
 export { capMemory } from './sandbox/cgroups.ts';
 export { control } from './sandbox/control.ts';
 export { requireLab } from './sandbox/state.ts';

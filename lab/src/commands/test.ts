@@ -36,7 +36,7 @@ export async function main(args: string[]): Promise<void> {
       ...Object.values(tools),
       ...(values.full ? Object.values(kubernetes) : []),
     ),
-    stages.includes('e2e') && installChromium('chromium-headless-shell'),
+    stages.includes('e2e') && installChromium(),
   ]);
   // Not imported sooner, because it needs the libraries that have just been installed.
   const { runStages } = await import('../checks/stages.ts');

@@ -43,6 +43,7 @@ export class BackendProcess {
         features: [
           breakglassPlugin,
           ...world.backstage.features,
+          ...world.features,
           configOf(links.cluster.url, this.settings),
           mockServices.database.factory({ knex: this.db }),
           mockServices.rootLogger.factory({

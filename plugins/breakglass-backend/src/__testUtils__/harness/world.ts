@@ -1,3 +1,4 @@
+import type { BackendFeature } from '@backstage/backend-plugin-api';
 import { mockBackstage } from '../backstage';
 import { Database, type DatabaseKind } from './Database';
 import { FakeCluster } from './FakeCluster';
@@ -10,16 +11,20 @@ export interface Options {
   database?: DatabaseKind;
   /** What is under `glidepath.breakglass`. */
   settings?: object;
+  /** Further plugins and services of each backend. */
+  features?: BackendFeature[];
 }
 
 /** All that is around the backends, and outlasts them. */
 export async function createWorld({
   database = 'SQLite',
   settings = {},
+  features = [],
 }: Options) {
   const clock = new TestClock();
   return {
     settings,
+    features,
     clock,
     backstage: mockBackstage(),
     database: await Database.create(database),

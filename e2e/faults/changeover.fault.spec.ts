@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from '../support/fixtures.ts';
 import { listPods } from '../support/namespace.ts';
 import { labPortal } from '../support/portal.ts';
-import { Client } from './Client.ts';
-import { openShell } from './Terminal.ts';
+import { Client } from '../api/Client.ts';
+import { openShell } from '../api/Terminal.ts';
 
 const images = (...args) =>
   run(['ctr', '--namespace', 'k8s.io', 'images', ...args]);
