@@ -19,7 +19,7 @@ groups:
         annotations:
           summary: A notification or a webhook call is waiting. It may be a broken glass.
       - alert: BreakglassEvidenceBehind
-        expr: max by (work) (breakglass_backlog_age_seconds{work=~"anchoring|shipping|indexing"}) > 1800
+        expr: max by (work) (breakglass_backlog_age_seconds{work=~"anchoring|shipping|indexing|events"}) > 1800
         labels: { severity: warning }
         annotations:
           summary: '{{ $labels.work }} is half an hour behind.'
