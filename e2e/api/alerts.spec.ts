@@ -18,7 +18,10 @@ async function listeningWebhook() {
   return { heard, url: `http://127.0.0.1:${server.address().port}/` };
 }
 
-test('the webhook hears of drift in the cluster, and Prometheus finds the metrics that the alert rules name', async ({ newPortal, newApp }) => {
+test('the webhook hears of drift in the cluster, and Prometheus finds the metrics that the alert rules name', async ({
+  newPortal,
+  newApp,
+}) => {
   const { heard, url } = await listeningWebhook();
   const metricsPort = claimPort();
   const breakglass = {
@@ -36,9 +39,15 @@ test('the webhook hears of drift in the cluster, and Prometheus finds the metric
     replicas: 0,
   });
   const hearsOf = (fields, problem) =>
-    expect.poll(() => heard).toContainEqual(
-      expect.objectContaining({ type: 'drift', ...fields, problems: expect.arrayContaining([problem]) }),
-    );
+    expect
+      .poll(() => heard)
+      .toContainEqual(
+        expect.objectContaining({
+          type: 'drift',
+          ...fields,
+          problems: expect.arrayContaining([problem]),
+        }),
+      );
 
   await test.step('the metrics', async () => {
     const shell = await openShell(app);
@@ -55,7 +64,8 @@ test('the webhook hears of drift in the cluster, and Prometheus finds the metric
   });
 
   await test.step("a binding of a debug role that is no session's", async () => {
-    const stray = 'create rolebinding stray --clusterrole=tower-breakglass-debug-live --user=someone';
+    const stray =
+      'create rolebinding stray --clusterrole=tower-breakglass-debug-live --user=someone';
     await kubectl(stray.split(' '), { namespace });
     await hearsOf(
       { severity: 'critical', cluster: 'lab' },
@@ -65,7 +75,13 @@ test('the webhook hears of drift in the cluster, and Prometheus finds the metric
   });
 
   await test.step('a namespace that is lowered', async () => {
-    await kubectl(['label', '--overwrite', 'namespace', namespace, 'hangar.io/tier=ground']);
+    await kubectl([
+      'label',
+      '--overwrite',
+      'namespace',
+      namespace,
+      'hangar.io/tier=ground',
+    ]);
     await hearsOf(
       { title: 'Namespaces are less protected in cluster lab' },
       `Namespace ${namespace} was lowered from Flight to Ground`,

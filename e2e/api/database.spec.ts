@@ -6,7 +6,14 @@ import { openShell } from './Terminal.ts';
 function sql(portal, statement) {
   const database = new URL(postgresUrl);
   database.pathname = `${portal.name.replaceAll('-', '_')}_breakglass`;
-  return run(['psql', '--no-align', '--tuples-only', `${database}`, '--command', statement]);
+  return run([
+    'psql',
+    '--no-align',
+    '--tuples-only',
+    `${database}`,
+    '--command',
+    statement,
+  ]);
 }
 
 /** Whether the data directory, with its WAL, has this text: as it is, in hex, or in base64 at any offset. */
@@ -62,7 +69,8 @@ test("nothing that a sensitive session printed reaches the database's files, nor
     reason,
   });
   expect(await shell.run('cat /mnt/app/vault/secret')).toContain(secret);
-  const key = await sql(portal, 
+  const key = await sql(
+    portal,
     `select channel_key from sessions where id = '${shell.id}'`,
   );
 
@@ -78,4 +86,3 @@ test("nothing that a sensitive session printed reaches the database's files, nor
   expect(key.length).toBeGreaterThan(200);
   expect(key + Buffer.from(key, 'base64')).not.toContain('PRIVATE KEY');
 });
-

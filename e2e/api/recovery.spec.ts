@@ -1,12 +1,21 @@
 // The other tests of recovery are in the backend's harness. This one needs real signals, and the runtime's own attach.
 import { randomBytes } from 'node:crypto';
-import { claimPort, localUrl, logFile, replicate, startPostgres, waitForDemoEntities } from 'lab';
+import {
+  claimPort,
+  localUrl,
+  logFile,
+  replicate,
+  startPostgres,
+  waitForDemoEntities,
+} from 'lab';
 import { expect, test } from '../support/fixtures.ts';
 import { Client } from './Client.ts';
 import { openShell, prompt, Terminal } from './Terminal.ts';
 import { recorded } from './traces.ts';
 
-test('a session passes from a frozen replica to another, and back when that one is killed', async ({ newApp }) => {
+test('a session passes from a frozen replica to another, and back when that one is killed', async ({
+  newApp,
+}) => {
   test.setTimeout(360_000);
   const name = `portal-${randomBytes(4).toString('hex')}`;
   const port = claimPort();
@@ -28,7 +37,10 @@ test('a session passes from a frozen replica to another, and back when that one 
     await before.run('kept=yes');
     await before.shows(prompt);
     await second.start();
-    const atSecond = new Client(app.owner, { ...portal, url: localUrl(ports[1]) });
+    const atSecond = new Client(app.owner, {
+      ...portal,
+      url: localUrl(ports[1]),
+    });
     const shell = new Terminal(atSecond, before.id);
 
     await test.step('the frozen one holds nobody up, and changes nothing when it thaws', async () => {
@@ -37,9 +49,13 @@ test('a session passes from a frozen replica to another, and back when that one 
       const shownBefore = before.offset;
       await shell.connect();
       // More than a frozen attach can buffer before it blocks its stream for everyone.
-      shell.type("head -c 24000000 /dev/zero | tr '\\0' x; echo; echo $kept$kept\r");
+      shell.type(
+        "head -c 24000000 /dev/zero | tr '\\0' x; echo; echo $kept$kept\r",
+      );
       await shell.shows('yesyes');
-      expect(shell.messages.filter(({ connected }) => connected === false)).toEqual([]);
+      expect(
+        shell.messages.filter(({ connected }) => connected === false),
+      ).toEqual([]);
 
       await first.thaw();
       await before.closed;

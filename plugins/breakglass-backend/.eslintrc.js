@@ -36,7 +36,7 @@ const config = require('@backstage/cli/config/eslint-factory')(__dirname, {
       selector:
         "CallExpression > MemberExpression.callee[property.name='transaction']",
       message:
-        'Use transaction() from database.ts, which a frozen backend cannot hold open.',
+        'Use transaction() from database/connection.ts, which a frozen backend cannot hold open.',
     },
   ],
   overrides: [undefined, ...Object.keys(homes)].map(folder => ({

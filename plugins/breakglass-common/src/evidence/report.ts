@@ -21,12 +21,10 @@ export function spanOf(quarter: string): { from: number; until: number } {
 
 /** The query of `GET /export`. */
 export const exportQuerySchema = z.strictObject({
-  quarter: quarterSchema
-    .optional()
-    .meta({
-      description: 'In UTC. The default is the present one',
-      examples: ['2026-Q4'],
-    }),
+  quarter: quarterSchema.optional().meta({
+    description: 'In UTC. The default is the present one',
+    examples: ['2026-Q4'],
+  }),
 });
 
 /** The query of `GET /report`. */
