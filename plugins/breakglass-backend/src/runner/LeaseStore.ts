@@ -40,13 +40,17 @@ export class LeaseStore {
     why: 'abandoned' | 'browser',
   ): Promise<Lease | undefined> {
     const { store, clock } = this.deps;
+    const epoch = seen.epoch + 1;
     const taken = await store.amend(seen.id, 'takeover', {
       onlyIf: {
         epoch: seen.epoch,
         leaseUntil: why === 'abandoned' ? below(clock()) : isSet,
       },
       changes: this.next(seen),
-      details: { why, epoch: seen.epoch + 1 },
+      details: { why, epoch },
+      // A frozen holder's lock on the row can outlast a lease, so count from the end of that wait.
+      alongside: trx =>
+        store.setLeaseExpiry([{ id: seen.id, epoch }], this.expiry(), trx),
     });
     return taken && this.held(taken);
   }

@@ -215,6 +215,15 @@ describe.each(eachDatabase)('on %s', database => {
       expect(await isAbandoned(session)).toBe(true);
     });
 
+    it('lasts its whole length for a taker that had to wait', async () => {
+      const { session } = await lab.start();
+      const taking = lab.leases.take(session, 'browser');
+      lab.time.now += leaseLength;
+      await taking;
+      lab.time.now += leaseLength - 1;
+      expect(await isAbandoned(session)).toBe(false);
+    });
+
     it('goes to one of two takers, and the old holder can then change nothing', async () => {
       const { session, lease } = await lab.start();
       const takers = await Promise.all(

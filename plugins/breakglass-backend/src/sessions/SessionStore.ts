@@ -261,9 +261,13 @@ export class SessionStore {
   }
 
   /** Passes over a lease that has been taken or released. */
-  async setLeaseExpiry(leases: Held[], leaseUntil: number): Promise<void> {
+  async setLeaseExpiry(
+    leases: Held[],
+    leaseUntil: number,
+    db = this.db,
+  ): Promise<void> {
     if (leases.length === 0) return;
-    await this.db('sessions')
+    await db('sessions')
       .whereIn(
         ['id', 'epoch'],
         leases.map(({ id, epoch }) => [id, epoch]),
