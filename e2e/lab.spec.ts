@@ -20,22 +20,26 @@ async function ownershipOf(token, portal = labPortal) {
   return (await response.json()).claims.ent;
 }
 
-test('each demo account signs in as a member of its group', async () => {
-  const groups = {
-    developer: 'team-shop',
-    teammate: 'team-shop',
-    admin: 'admins',
-    auditor: 'auditors',
-    outsider: 'team-ledger',
-  };
-  for (const [user, group] of Object.entries(groups)) {
-    const token = await run([inCheckout('lab/token'), user]);
-    expect((await ownershipOf(token.trim())).sort()).toEqual([
-      `group:default/${group}`,
-      `user:default/${user}`,
-    ]);
-  }
-});
+test(
+  'each demo account signs in as a member of its group',
+  { tag: '@full' },
+  async () => {
+    const groups = {
+      developer: 'team-shop',
+      teammate: 'team-shop',
+      admin: 'admins',
+      auditor: 'auditors',
+      outsider: 'team-ledger',
+    };
+    for (const [user, group] of Object.entries(groups)) {
+      const token = await run([inCheckout('lab/token'), user]);
+      expect((await ownershipOf(token.trim())).sort()).toEqual([
+        `group:default/${group}`,
+        `user:default/${user}`,
+      ]);
+    }
+  },
+);
 
 test('a name that the catalog lacks gets no token', async () => {
   expect(await attempt([inCheckout('lab/token'), 'stranger'])).toMatchObject({
@@ -45,35 +49,37 @@ test('a name that the catalog lacks gets no token', async () => {
   });
 });
 
-test('a person picks an account, sees the catalog and switches account, with no request to the outside', async ({
-  page,
-}) => {
-  const hosts = new Set();
-  page.on('request', request => hosts.add(new URL(request.url()).hostname));
-  const choose = async account => {
-    await page.getByRole('button', { name: 'Sign In' }).click();
-    await page
-      .getByRole('button', { name: new RegExp(`^${account} `) })
-      .click();
-  };
+test(
+  'a person picks an account, sees the catalog and switches account, with no request to the outside',
+  { tag: '@full' },
+  async ({ page }) => {
+    const hosts = new Set();
+    page.on('request', request => hosts.add(new URL(request.url()).hostname));
+    const choose = async account => {
+      await page.getByRole('button', { name: 'Sign In' }).click();
+      await page
+        .getByRole('button', { name: new RegExp(`^${account} `) })
+        .click();
+    };
 
-  await page.goto('/');
-  await choose('developer');
-  await expect(
-    page.getByRole('link', { name: 'shop', exact: true }),
-  ).toBeVisible();
+    await page.goto('/');
+    await choose('developer');
+    await expect(
+      page.getByRole('link', { name: 'shop', exact: true }),
+    ).toBeVisible();
 
-  await page.getByRole('link', { name: 'Settings' }).click();
-  await expect(page.getByText('developer@example.com')).toBeVisible();
-  await page.getByTestId('user-settings-menu').click();
-  await page.getByTestId('sign-out').click();
-  await choose('outsider');
-  await expect(
-    page.getByRole('link', { name: 'ledger', exact: true }),
-  ).toBeVisible();
+    await page.getByRole('link', { name: 'Settings' }).click();
+    await expect(page.getByText('developer@example.com')).toBeVisible();
+    await page.getByTestId('user-settings-menu').click();
+    await page.getByTestId('sign-out').click();
+    await choose('outsider');
+    await expect(
+      page.getByRole('link', { name: 'ledger', exact: true }),
+    ).toBeVisible();
 
-  expect([...hosts]).toEqual(['localhost']);
-});
+    expect([...hosts]).toEqual(['localhost']);
+  },
+);
 
 test('the lab has no route beyond its own bridge', () => {
   const routes = readFileSync('/proc/self/net/route', 'utf8')

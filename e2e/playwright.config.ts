@@ -30,7 +30,7 @@ export default defineConfig({
   reporter: 'list',
   forbidOnly: Boolean(process.env.CI),
   retries: 0,
-  workers: 4,
+  workers: 5,
   // Generous, because they bound only a failure.
   timeout: 180_000,
   expect: { timeout: 60_000 },

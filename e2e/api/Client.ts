@@ -81,7 +81,7 @@ export class Client {
       expect([state, ...finalStates], JSON.stringify(session)).toContain(
         session.state,
       );
-    }).toPass({ timeout: 90_000, intervals: [100, 250] });
+    }).toPass({ timeout: 90_000, intervals: [250, 500] });
     expect(session?.state, JSON.stringify(session)).toBe(state);
     return session!;
   }
@@ -97,7 +97,7 @@ export class Client {
       expect(
         (await this.get<Session>(`/sessions/${id}`)).recording,
       ).toMatchObject({ anchored: true, indexed: expect.any(String) }),
-    ).toPass({ timeout: 600_000, intervals: [100, 250] });
+    ).toPass({ timeout: 600_000, intervals: [250, 500] });
   }
 
   search(q: string): Promise<SearchPage> {

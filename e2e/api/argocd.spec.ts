@@ -55,49 +55,50 @@ async function mockArgo() {
   return argo;
 }
 
-test('a live pod is restarted through Argo CD if its budget allows, and directly when that cannot be done', async ({
-  newPortal,
-  newApp,
-}) => {
-  const argo = await mockArgo();
-  const portal = await newPortal({
-    config: {
-      glidepath: {
-        breakglass: { argocd: { baseUrl: argo.url, token: 'argo-token' } },
+test(
+  'a live pod is restarted through Argo CD if its budget allows, and directly when that cannot be done',
+  { tag: '@full' },
+  async ({ newPortal, newApp }) => {
+    const argo = await mockArgo();
+    const portal = await newPortal({
+      config: {
+        glidepath: {
+          breakglass: { argocd: { baseUrl: argo.url, token: 'argo-token' } },
+        },
       },
-    },
-  });
-  const app = await newApp({ portal, replicas: 4 });
-  const { namespace, pods } = app;
-  async function outcomeOn(pod) {
-    const shell = await openShell(app, { mode: 'live', pod });
-    const { podOutcome } = await shell.client.end(shell.id);
-    expect((await stayingPods(namespace)).includes(pod)).toBe(
-      podOutcome.result === 'kept',
-    );
-    return podOutcome.message;
-  }
+    });
+    const app = await newApp({ portal, replicas: 4 });
+    const { namespace, pods } = app;
+    async function outcomeOn(pod) {
+      const shell = await openShell(app, { mode: 'live', pod });
+      const { podOutcome } = await shell.client.end(shell.id);
+      expect((await stayingPods(namespace)).includes(pod)).toBe(
+        podOutcome.result === 'kept',
+      );
+      return podOutcome.message;
+    }
 
-  expect(await outcomeOn(pods[0])).toContain(
-    'Argo CD was not used: its workload has no tracking id',
-  );
-  await kubectl(
-    [
-      'annotate',
-      'deployment/web',
-      `argocd.argoproj.io/tracking-id=teams_shop:apps/Deployment:${namespace}/web`,
-    ],
-    { namespace },
-  );
-  await setBudget(namespace, 4);
-  expect(await outcomeOn(pods[1])).toContain('disruption budget quorum');
-  await kubectl(['delete', 'pdb/quorum'], { namespace });
-  expect(await outcomeOn(pods[1])).toContain(
-    "through Argo CD's Application shop",
-  );
-  argo.inAnotherCluster = true;
-  expect(await outcomeOn(pods[2])).toContain('has another pod of that name');
-  Object.assign(argo, { inAnotherCluster: false, mayDelete: false });
-  expect(await outcomeOn(pods[3])).toContain('403: permission denied');
-  expect(argo.deleted).toEqual([pods[1]]);
-});
+    expect(await outcomeOn(pods[0])).toContain(
+      'Argo CD was not used: its workload has no tracking id',
+    );
+    await kubectl(
+      [
+        'annotate',
+        'deployment/web',
+        `argocd.argoproj.io/tracking-id=teams_shop:apps/Deployment:${namespace}/web`,
+      ],
+      { namespace },
+    );
+    await setBudget(namespace, 4);
+    expect(await outcomeOn(pods[1])).toContain('disruption budget quorum');
+    await kubectl(['delete', 'pdb/quorum'], { namespace });
+    expect(await outcomeOn(pods[1])).toContain(
+      "through Argo CD's Application shop",
+    );
+    argo.inAnotherCluster = true;
+    expect(await outcomeOn(pods[2])).toContain('has another pod of that name');
+    Object.assign(argo, { inAnotherCluster: false, mayDelete: false });
+    expect(await outcomeOn(pods[3])).toContain('403: permission denied');
+    expect(argo.deleted).toEqual([pods[1]]);
+  },
+);

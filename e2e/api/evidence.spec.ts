@@ -75,14 +75,14 @@ test('a recording is transcribed, found by those who may play it, and can be qua
     });
     await auditor.recording(id);
     const { items } = await owner.get(`/sessions/${id}/events`);
-    const deeds = ['search', 'play', 'download'];
+    const actions = ['search', 'play', 'download'];
     expect(
       items
         .filter(({ actor }) => actor === 'user:default/auditor')
         .map(({ type }) => type),
-    ).toEqual(deeds);
+    ).toEqual(actions);
     const trail = await admin.get(`/audit?actor=auditor&sessionId=${id}`);
-    expect(trail.items.map(({ type }) => type).reverse()).toEqual(deeds);
+    expect(trail.items.map(({ type }) => type).reverse()).toEqual(actions);
   });
 
   await test.step('a query is in neither the log nor the audit trail', async () => {

@@ -89,54 +89,6 @@ test('a teammate is notified and approves, the requester is told, and the grant 
   ]);
 });
 
-test('each race has one winner', async ({ newApp }) => {
-  const app = await newApp(flight);
-  const [owner, teammate, admin] = [app.owner, app.teammate, app.admin].map(
-    account => new Client(account),
-  );
-  const race = async (...calls) =>
-    (
-      await Promise.all(
-        calls.map(([client, path, body]) => client.refusal('POST', path, body)),
-      )
-    ).map(({ status }) => status);
-  const open = async () =>
-    (await owner.get(`/sessions?entityRef=${app.entityRef}`)).items[0].id;
-
-  expect(
-    (
-      await race(
-        [owner, '/sessions', requestFor(app)],
-        [owner, '/sessions', requestFor(app)],
-      )
-    ).sort(),
-  ).toEqual([201, 409]);
-  const contested = await open();
-  const [approved, denied] = await race(
-    [teammate, `/sessions/${contested}/approve`],
-    [admin, `/sessions/${contested}/deny`],
-  );
-  expect([approved, denied].sort()).toEqual([200, 409]);
-  expect((await owner.get(`/sessions/${contested}`)).state).toBe(
-    approved === 200 ? 'approved' : 'denied',
-  );
-  if (approved === 200) await owner.post(`/sessions/${contested}/cancel`);
-
-  const { id } = await owner.post('/sessions', requestFor(app));
-  await teammate.post(`/sessions/${id}/approve`);
-  expect(
-    (
-      await race(
-        [owner, `/sessions/${id}/start`],
-        [owner, `/sessions/${id}/start`],
-      )
-    ).sort(),
-  ).toEqual([200, 409]);
-  await owner.reaches(id, 'active');
-  expect(await leftovers(app.namespace)).toHaveLength(2);
-  await owner.end(id);
-});
-
 test('two live sessions that end together leave the last ready Flight pod', async ({
   newApp,
 }) => {

@@ -146,27 +146,31 @@ test("a full quota fails the start in the cluster's words", async ({ app }) => {
   });
 });
 
-test("a copy that no node takes fails in the scheduler's words", async ({
-  newApp,
-}) => {
-  const app = await newApp({
-    podSpec: { ...webPodSpec(), nodeSelector: { 'example.com/gpu': 'true' } },
-    until: 'created',
-  });
-  expect(await failedStart(app)).toMatchObject({
-    error: { message: expect.stringContaining('0/1 nodes are available') },
-    podOutcome: { result: 'deleted' },
-  });
-});
+test(
+  "a copy that no node takes fails in the scheduler's words",
+  { tag: '@full' },
+  async ({ newApp }) => {
+    const app = await newApp({
+      podSpec: { ...webPodSpec(), nodeSelector: { 'example.com/gpu': 'true' } },
+      until: 'created',
+    });
+    expect(await failedStart(app)).toMatchObject({
+      error: { message: expect.stringContaining('0/1 nodes are available') },
+      podOutcome: { result: 'deleted' },
+    });
+  },
+);
 
-test("a copy whose Secret has gone fails in the kubelet's words", async ({
-  app,
-}) => {
-  await kubectl(['delete', 'secret', 'web'], { namespace: app.namespace });
-  expect((await failedStart(app)).error.message).toContain(
-    'secret "web" not found',
-  );
-});
+test(
+  "a copy whose Secret has gone fails in the kubelet's words",
+  { tag: '@full' },
+  async ({ app }) => {
+    await kubectl(['delete', 'secret', 'web'], { namespace: app.namespace });
+    expect((await failedStart(app)).error.message).toContain(
+      'secret "web" not found',
+    );
+  },
+);
 
 test('a session ends with the reason, and is sealed, when its pod is evicted', async ({
   app,

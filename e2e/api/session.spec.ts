@@ -4,7 +4,6 @@ import { attempt, BUCKET, run } from 'lab';
 import { expect, test } from '../support/fixtures.ts';
 import { tryKubectl } from '../support/kubectl.ts';
 import { isReady, listPods } from '../support/namespace.ts';
-import { Client, ownerOf, requestFor } from './Client.ts';
 import { openShell } from './Terminal.ts';
 import { eventsOf, leftovers, recorded } from './traces.ts';
 
@@ -218,44 +217,4 @@ test('the recording holds every byte, plays in asciinema, and cannot be deleted 
   await run(['mc', 'pipe', key], { input: 'rewritten' });
   await run(['mc', 'rm', key]);
   expect((await shell.client.recording(shell.id)).equals(cast)).toBe(true);
-});
-
-test('a session is extended once, and an admin can end it', async ({ app }) => {
-  const shell = await openShell(app);
-  const extended = await shell.client.post(`/sessions/${shell.id}/extend`);
-  expect(Date.parse(extended.endsAt) - Date.parse(extended.startedAt)).toBe(
-    29 * 60_000,
-  );
-  expect(extended.actions).toEqual(['attach', 'end']);
-  expect(
-    await shell.client.refusal('POST', `/sessions/${shell.id}/extend`),
-  ).toMatchObject({
-    status: 409,
-    message: expect.stringContaining('only once'),
-  });
-
-  expect((await new Client(app.admin).end(shell.id)).endReason).toBe(
-    'terminated',
-  );
-  expect(shell.messages.at(-1)).toEqual({
-    type: 'ended',
-    reason: 'terminated',
-  });
-});
-
-test('a Flight request waits, and touches nothing', async ({ newApp }) => {
-  const app = await newApp({ labels: { 'hangar.io/tier': 'flight' } });
-  const owner = ownerOf(app);
-  const { id, ...session } = await owner.post('/sessions', requestFor(app));
-  expect(session).toMatchObject({
-    state: 'requested',
-    tier: 'flight',
-    actions: ['cancel'],
-  });
-  expect(await owner.refusal('POST', `/sessions/${id}/start`)).toMatchObject({
-    status: 409,
-    message: expect.stringContaining('waits for approval'),
-  });
-  expect(await leftovers(app.namespace)).toEqual([]);
-  expect((await owner.post(`/sessions/${id}/cancel`)).state).toBe('cancelled');
 });

@@ -2,7 +2,6 @@ import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { WebSocket } from 'ws';
 import { expect, test } from '../support/fixtures.ts';
-import { ownerOf, requestFor } from './Client.ts';
 import { openShell, prompt, Terminal } from './Terminal.ts';
 
 const window = 128 * 1024;
@@ -27,73 +26,6 @@ test('a socket needs a fresh ticket, the protocol and the portal as its origin',
   );
   await another().connect({ ticket, origin: app.portal.url });
   await expect(another().connect({ ticket })).rejects.toThrow(/^401 .*used/);
-  await shell.client.end(shell.id);
-});
-
-test('a second socket replaces the first, and gets the same screen and the same shell', async ({
-  app,
-}) => {
-  const first = await openShell(app);
-  await first.run('kept=yes');
-  await first.shows(prompt);
-  const second = await new Terminal(first.client, first.id).connect();
-  expect((await first.closed).code).toBe(4001);
-  await second.tells({ type: 'hello', history: first.offset });
-  await expect.poll(() => second.bytes.equals(first.bytes)).toBe(true);
-  second.type('echo $kept$kept\r');
-  await second.shows('yesyes');
-
-  const ticket = await second.ticket();
-  await first.client.end(first.id);
-  await (
-    await new Terminal(first.client, first.id).connect({ ticket })
-  ).tells({ type: 'ended', reason: 'ended' });
-  expect(
-    (await first.client.refusal('POST', `/sessions/${first.id}/ticket`)).status,
-  ).toBe(409);
-});
-
-test('of two sockets that wait for a start, the newer gets the shell', async ({
-  app,
-}) => {
-  const client = ownerOf(app);
-  const { id } = await client.post('/sessions', requestFor(app));
-  await client.post(`/sessions/${id}/start`);
-  const first = await new Terminal(client, id).connect();
-  const second = await new Terminal(client, id).connect();
-  expect((await first.closed).code).toBe(4001);
-  await second.shows(prompt);
-  await client.end(id);
-});
-
-test('a client that breaks the protocol is told how, and the session goes on', async ({
-  app,
-}) => {
-  const shell = await openShell(app);
-  for (const [misdeed, code, reason] of [
-    [() => shell.socket.send('not JSON'), 4002, 'must be a resize or an ack'],
-    [
-      () => shell.send({ type: 'resize', cols: 0, rows: 24 }),
-      4002,
-      'must be a resize or an ack',
-    ],
-    [
-      () => shell.send({ type: 'resize', cols: 1001, rows: 24 }),
-      4002,
-      'at most 1000 columns',
-    ],
-    [() => shell.send({ type: 'ack', offset: 1e9 }), 4002, 'was not sent'],
-    [() => shell.type(Buffer.alloc(64 * 1024 + 1)), 1009, ''],
-    [() => shell.connect({ offset: 1e9 }), 4002, 'past the output'],
-  ]) {
-    await misdeed();
-    expect(await shell.closed).toEqual({
-      code,
-      reason: expect.stringContaining(reason),
-    });
-    await shell.connect();
-  }
-  expect(await shell.run('echo alive')).toBe('alive');
   await shell.client.end(shell.id);
 });
 
@@ -135,23 +67,25 @@ test('Ctrl-C interrupts a program behind a paste that it does not read', async (
   await shell.client.end(shell.id);
 });
 
-test('a paste of several megabytes arrives whole, even while it is echoed', async ({
-  app,
-}) => {
-  const shell = await openShell(app);
-  const paste = Buffer.from(
-    randomBytes(1_500_000)
-      .toString('hex')
-      .replace(/.{100}/g, '$&\n'),
-  );
-  shell.type("echo 'rea'dy; sha256sum\r");
-  await shell.shows('ready');
-  for (let at = 0; at < paste.length; at += 60_000)
-    shell.type(paste.subarray(at, at + 60_000));
-  shell.type('\x04');
-  await shell.shows(createHash('sha256').update(paste).digest('hex'));
-  await shell.client.end(shell.id);
-});
+test(
+  'a paste of several megabytes arrives whole, even while it is echoed',
+  { tag: '@full' },
+  async ({ app }) => {
+    const shell = await openShell(app);
+    const paste = Buffer.from(
+      randomBytes(1_500_000)
+        .toString('hex')
+        .replace(/.{100}/g, '$&\n'),
+    );
+    shell.type("echo 'rea'dy; sha256sum\r");
+    await shell.shows('ready');
+    for (let at = 0; at < paste.length; at += 60_000)
+      shell.type(paste.subarray(at, at + 60_000));
+    shell.type('\x04');
+    await shell.shows(createHash('sha256').update(paste).digest('hex'));
+    await shell.client.end(shell.id);
+  },
+);
 
 for (const order of ['before', 'after']) {
   test(

@@ -275,61 +275,65 @@ test('an operator without the rights gets unknown, never ok', async () => {
   );
 });
 
-test('a silent cluster does not stall another, and the exit code tells incomplete from failed', async () => {
-  const silent = createServer(socket =>
-    socket.on('error', () => {}).resume(),
-  ).listen(0, '127.0.0.1');
-  await once(silent, 'listening');
-  const view = await kubectlJson<{ clusters: object[]; contexts: object[] }>(
-    ['config', 'view', '--raw', '--flatten'],
-    plane,
-  );
-  view.clusters.push({
-    name: 'silent',
-    cluster: {
-      server: `https://127.0.0.1:${(silent.address() as AddressInfo).port}`,
-    },
-  });
-  view.contexts.push({
-    name: 'silent',
-    context: { cluster: 'silent', user: 'nobody' },
-  });
-  const flags = [
-    '--kubeconfig',
-    fileOf(view),
-    '--config',
-    configOf({ clusters: { silent: {}, test: {} } }, [entry]),
-    '--timeout',
-    '8',
-  ];
-  const doctor = async (only: string) =>
-    stripVTControlCharacters(
-      (
-        await attempt([
-          'sh',
-          '-c',
-          '"$@"; echo "exit $?"',
-          'sh',
-          'breakglass',
-          'doctor',
-          ...flags,
-          '--only',
-          only,
-        ])
-      ).stdout,
+test(
+  'a silent cluster does not stall another, and the exit code tells incomplete from failed',
+  { tag: '@full' },
+  async () => {
+    const silent = createServer(socket =>
+      socket.on('error', () => {}).resume(),
+    ).listen(0, '127.0.0.1');
+    await once(silent, 'listening');
+    const view = await kubectlJson<{ clusters: object[]; contexts: object[] }>(
+      ['config', 'view', '--raw', '--flatten'],
+      plane,
     );
+    view.clusters.push({
+      name: 'silent',
+      cluster: {
+        server: `https://127.0.0.1:${(silent.address() as AddressInfo).port}`,
+      },
+    });
+    view.contexts.push({
+      name: 'silent',
+      context: { cluster: 'silent', user: 'nobody' },
+    });
+    const flags = [
+      '--kubeconfig',
+      fileOf(view),
+      '--config',
+      configOf({ clusters: { silent: {}, test: {} } }, [entry]),
+      '--timeout',
+      '8',
+    ];
+    const doctor = async (only: string) =>
+      stripVTControlCharacters(
+        (
+          await attempt([
+            'sh',
+            '-c',
+            '"$@"; echo "exit $?"',
+            'sh',
+            'breakglass',
+            'doctor',
+            ...flags,
+            '--only',
+            only,
+          ])
+        ).stdout,
+      );
 
-  const [incomplete, failed] = await Promise.all([
-    doctor('version'),
-    doctor('version,store'),
-  ]).finally(() => silent.close());
-  expect(incomplete).toMatch(
-    /Cluster silent .*\n +unknown +version .*nothing came within 8 s[^]*Cluster test .*\n +ok +version[^]*exit 2/,
-  );
-  expect(failed).toMatch(
-    /fail +store +No store is configured[^]*Fix: [^]*exit 1/,
-  );
-});
+    const [incomplete, failed] = await Promise.all([
+      doctor('version'),
+      doctor('version,store'),
+    ]).finally(() => silent.close());
+    expect(incomplete).toMatch(
+      /Cluster silent .*\n +unknown +version .*nothing came within 8 s[^]*Cluster test .*\n +ok +version[^]*exit 2/,
+    );
+    expect(failed).toMatch(
+      /fail +store +No store is configured[^]*Fix: [^]*exit 1/,
+    );
+  },
+);
 
 test("an interrupted run deletes its probe's namespace", async () => {
   const watch = spawn('kubectl', [

@@ -98,31 +98,32 @@ test('an admin whom nobody answers breaks the glass, everyone hears, and an owne
   );
 });
 
-test('a broken glass that never started is reviewed with nothing to play', async ({
-  newApp,
-  visit,
-}) => {
-  const app = await newApp(flight);
-  const admin = new Client(app.admin);
-  const { id } = await admin.post(
-    '/sessions',
-    requestFor(app, { breakGlass: true }),
-  );
-  await admin.post(`/sessions/${id}/cancel`);
+test(
+  'a broken glass that never started is reviewed with nothing to play',
+  { tag: '@full' },
+  async ({ newApp, visit }) => {
+    const app = await newApp(flight);
+    const admin = new Client(app.admin);
+    const { id } = await admin.post(
+      '/sessions',
+      requestFor(app, { breakGlass: true }),
+    );
+    await admin.post(`/sessions/${id}/cancel`);
 
-  const owner = await visit(app.owner, `/breakglass/sessions/${id}`);
-  await expect(owner.panel('A review is due')).toContainText(
-    'no recording to play',
-  );
-  await expect(owner.button('Sign off')).toBeEnabled();
-  await owner.page
-    .getByRole('textbox', { name: 'What did you see?' })
-    .fill('There was no incident.');
-  await owner.button('Raise a concern').click();
-  await expect(await owner.shows('Review', 'concern')).toContainText(
-    'raised a concern',
-  );
-});
+    const owner = await visit(app.owner, `/breakglass/sessions/${id}`);
+    await expect(owner.panel('A review is due')).toContainText(
+      'no recording to play',
+    );
+    await expect(owner.button('Sign off')).toBeEnabled();
+    await owner.page
+      .getByRole('textbox', { name: 'What did you see?' })
+      .fill('There was no incident.');
+    await owner.button('Raise a concern').click();
+    await expect(await owner.shows('Review', 'concern')).toContainText(
+      'raised a concern',
+    );
+  },
+);
 
 test(
   'an admin ends a session while its user types',

@@ -73,66 +73,72 @@ test('a teammate follows a notification and approves, and then plays what the re
   await expect(teammate.screen).toContainText('"port": 5423');
 });
 
-test('a request joins the queue by itself, and its denial shows the note as plain text', async ({
-  newApp,
-  visit,
-}) => {
-  const app = await newApp(flight);
-  const note =
-    '<img src=x onerror="document.title=1"> **注文** 🙂\nAsk for a copy instead.';
-  const api = ownerOf(app);
-  const earlier = await api.post('/sessions', requestFor(app));
-  await api.post(`/sessions/${earlier.id}/cancel`);
-  const teammate = await visit(app.teammate, '/breakglass');
-  const queue = teammate.panel('Waiting for me');
-  await inspect(teammate.page, 'overview-empty', async () => {
-    await expect(queue).toContainText('No request waits');
-  });
-  await expect(teammate.panel('Locks')).toHaveCount(0);
+test(
+  'a request joins the queue by itself, and its denial shows the note as plain text',
+  { tag: '@full' },
+  async ({ newApp, visit }) => {
+    const app = await newApp(flight);
+    const note =
+      '<img src=x onerror="document.title=1"> **注文** 🙂\nAsk for a copy instead.';
+    const api = ownerOf(app);
+    const earlier = await api.post('/sessions', requestFor(app));
+    await api.post(`/sessions/${earlier.id}/cancel`);
+    const teammate = await visit(app.teammate, '/breakglass');
+    const queue = teammate.panel('Waiting for me');
+    await inspect(teammate.page, 'overview-empty', async () => {
+      await expect(queue).toContainText('No request waits');
+    });
+    await expect(teammate.panel('Locks')).toHaveCount(0);
 
-  const { id } = await api.post('/sessions', requestFor(app, { mode: 'live' }));
-  const owner = await visit(app.owner, `/breakglass/sessions/${id}`);
-  await expect(owner.panel('Waiting for approval')).toBeVisible();
-  await queue.getByRole('row', { name: app.name }).click();
-  await expect(teammate.panel(/asks for your approval$/)).toContainText(
-    `Ending it restarts ${app.pod}`,
-  );
-  await expect(
-    teammate.panel(`Recent sessions of ${app.owner.name}`),
-  ).toContainText('Cancelled');
-  await teammate.page.getByRole('textbox', { name: 'Note' }).fill(note);
-  await teammate.button('Deny').click();
-
-  const denied = await owner.shows('The request was denied', 'denied');
-  await expect(denied).toContainText(`Denied by ${app.teammate.name}`);
-  expect(await denied.locator('bdi').textContent()).toBe(note);
-  await expect(owner.link('Ask again')).toBeVisible();
-  await expect(teammate.panel('The request was denied')).toBeVisible();
-  await expect(teammate.link('Ask again')).toHaveCount(0);
-
-  await test.step('the history finds it by a filter, which Back keeps', async () => {
-    await teammate.link('All sessions').click();
-    await teammate.page.getByRole('tab', { name: 'History' }).click();
-    const rows = teammate
-      .panel('Sessions')
-      .getByRole('row', { name: app.name });
-    await expect(rows).toHaveCount(2);
-    await teammate.page.getByRole('button', { name: 'State' }).click();
-    await teammate.page.getByRole('option', { name: 'Denied' }).click();
-    await expect(rows).toHaveText([/Denied/]);
-    await inspect(teammate.page, 'history', () => expect(rows).toHaveCount(1));
-    await rows.click();
-    await expect(teammate.panel('The request was denied')).toBeVisible();
-    await teammate.page.goBack();
-    await expect(rows).toHaveText([/Denied/]);
-    await teammate.page
-      .getByRole('textbox', { name: 'Requester' })
-      .fill(app.teammate.name);
-    await expect(teammate.panel('Sessions')).toContainText(
-      'No session that you may see matches.',
+    const { id } = await api.post(
+      '/sessions',
+      requestFor(app, { mode: 'live' }),
     );
-  });
-});
+    const owner = await visit(app.owner, `/breakglass/sessions/${id}`);
+    await expect(owner.panel('Waiting for approval')).toBeVisible();
+    await queue.getByRole('row', { name: app.name }).click();
+    await expect(teammate.panel(/asks for your approval$/)).toContainText(
+      `Ending it restarts ${app.pod}`,
+    );
+    await expect(
+      teammate.panel(`Recent sessions of ${app.owner.name}`),
+    ).toContainText('Cancelled');
+    await teammate.page.getByRole('textbox', { name: 'Note' }).fill(note);
+    await teammate.button('Deny').click();
+
+    const denied = await owner.shows('The request was denied', 'denied');
+    await expect(denied).toContainText(`Denied by ${app.teammate.name}`);
+    expect(await denied.locator('bdi').textContent()).toBe(note);
+    await expect(owner.link('Ask again')).toBeVisible();
+    await expect(teammate.panel('The request was denied')).toBeVisible();
+    await expect(teammate.link('Ask again')).toHaveCount(0);
+
+    await test.step('the history finds it by a filter, which Back keeps', async () => {
+      await teammate.link('All sessions').click();
+      await teammate.page.getByRole('tab', { name: 'History' }).click();
+      const rows = teammate
+        .panel('Sessions')
+        .getByRole('row', { name: app.name });
+      await expect(rows).toHaveCount(2);
+      await teammate.page.getByRole('button', { name: 'State' }).click();
+      await teammate.page.getByRole('option', { name: 'Denied' }).click();
+      await expect(rows).toHaveText([/Denied/]);
+      await inspect(teammate.page, 'history', () =>
+        expect(rows).toHaveCount(1),
+      );
+      await rows.click();
+      await expect(teammate.panel('The request was denied')).toBeVisible();
+      await teammate.page.goBack();
+      await expect(rows).toHaveText([/Denied/]);
+      await teammate.page
+        .getByRole('textbox', { name: 'Requester' })
+        .fill(app.teammate.name);
+      await expect(teammate.panel('Sessions')).toContainText(
+        'No session that you may see matches.',
+      );
+    });
+  },
+);
 
 test(
   'the form warns when nobody else could approve, and the request lapses',

@@ -44,34 +44,35 @@ test('on a phone, an approver can read the notification, and sees a failure and 
   );
 });
 
-test('on a phone, sixty pods take less than a screen, with the chosen one in view', async ({
-  app,
-  visit,
-}) => {
-  const owner = await visit(app.owner, '/breakglass');
-  const { page } = owner;
-  await page.setViewportSize(phone);
-  await page.route('**/targets?*', async route => {
-    const json = await (await route.fetch()).json();
-    const { pods } = json.environments[0];
-    for (let index = 0; index < 59; index++)
-      pods.unshift({
-        ...pods[0],
-        name: `api-${index}`,
-        workload: { kind: 'Deployment', name: 'api' },
-        ready: false,
-      });
-    await route.fulfill({ json });
-  });
-  await page.goto(debugTab(app));
+test(
+  'on a phone, sixty pods take less than a screen, with the chosen one in view',
+  { tag: '@full' },
+  async ({ app, visit }) => {
+    const owner = await visit(app.owner, '/breakglass');
+    const { page } = owner;
+    await page.setViewportSize(phone);
+    await page.route('**/targets?*', async route => {
+      const json = await (await route.fetch()).json();
+      const { pods } = json.environments[0];
+      for (let index = 0; index < 59; index++)
+        pods.unshift({
+          ...pods[0],
+          name: `api-${index}`,
+          workload: { kind: 'Deployment', name: 'api' },
+          ready: false,
+        });
+      await route.fulfill({ json });
+    });
+    await page.goto(debugTab(app));
 
-  const pods = page.getByRole('radiogroup', { name: 'Pod' });
-  await pods.scrollIntoViewIfNeeded();
-  expect((await pods.boundingBox())!.height).toBeLessThan(phone.height);
-  await expect(pods.locator('label').getByText(app.pod)).toBeInViewport();
-  await expect(
-    pods.getByRole('group', { name: 'Deployment web' }),
-  ).toContainText(app.pod);
-  await expect(owner.panel('Why?')).toContainText(app.pod);
-  await inspect(page, 'form-many-pods', () => expect(pods).toBeVisible());
-});
+    const pods = page.getByRole('radiogroup', { name: 'Pod' });
+    await pods.scrollIntoViewIfNeeded();
+    expect((await pods.boundingBox())!.height).toBeLessThan(phone.height);
+    await expect(pods.locator('label').getByText(app.pod)).toBeInViewport();
+    await expect(
+      pods.getByRole('group', { name: 'Deployment web' }),
+    ).toContainText(app.pod);
+    await expect(owner.panel('Why?')).toContainText(app.pod);
+    await inspect(page, 'form-many-pods', () => expect(pods).toBeVisible());
+  },
+);

@@ -3,42 +3,45 @@ import { kubectl } from '../support/kubectl.ts';
 import { signIn } from '../support/portal.ts';
 import { DebugPages, debugTab } from './DebugPages.ts';
 
-test('a Flight request waits with its reason as plain text, blocks a second one, and can be cancelled', async ({
-  page,
-  newApp,
-}) => {
-  const app = await newApp({ labels: { 'hangar.io/tier': 'flight' } });
-  const reason =
-    '<img src=x onerror="document.title=1"> [a](https://example.com) **注文** 🙂\n=cmd() @channel';
-  const pages = new DebugPages(page);
-  await signIn(page, app.owner, { path: debugTab(app) });
+test(
+  'a Flight request waits with its reason as plain text, blocks a second one, and can be cancelled',
+  { tag: '@full' },
+  async ({ page, newApp }) => {
+    const app = await newApp({ labels: { 'hangar.io/tier': 'flight' } });
+    const reason =
+      '<img src=x onerror="document.title=1"> [a](https://example.com) **注文** 🙂\n=cmd() @channel';
+    const pages = new DebugPages(page);
+    await signIn(page, app.owner, { path: debugTab(app) });
 
-  await pages.submit('Ask for approval', 'short');
-  await expect(
-    page.getByText('Say why, in 10 to 2,000 characters.'),
-  ).toBeVisible();
-  await pages.submit('Ask for approval', reason);
-  const waiting = page.getByRole('region', { name: 'Waiting for approval' });
-  await expect(waiting).toContainText(/It lapses in (30|29):\d\d/);
-  const shown = page.getByRole('definition').first();
-  expect(await shown.textContent()).toBe(reason);
-  await expect(shown.locator('*')).toHaveCount(0);
+    await pages.submit('Ask for approval', 'short');
+    await expect(
+      page.getByText('Say why, in 10 to 2,000 characters.'),
+    ).toBeVisible();
+    await pages.submit('Ask for approval', reason);
+    const waiting = page.getByRole('region', { name: 'Waiting for approval' });
+    await expect(waiting).toContainText(/It lapses in (30|29):\d\d/);
+    const shown = page.getByRole('definition').first();
+    expect(await shown.textContent()).toBe(reason);
+    await expect(shown.locator('*')).toHaveCount(0);
 
-  await pages.link('All sessions').click();
-  await expect(page.getByRole('row', { name: app.name })).toContainText(reason);
+    await pages.link('All sessions').click();
+    await expect(page.getByRole('row', { name: app.name })).toContainText(
+      reason,
+    );
 
-  await page.goto(debugTab(app));
-  await expect(page.getByRole('form')).toContainText(
-    'You have a waiting request',
-  );
-  await expect(pages.button('Ask for approval')).toBeDisabled();
-  await page
-    .getByRole('form')
-    .getByRole('link', { name: 'Go to your session' })
-    .click();
-  await pages.button('Cancel request').click();
-  await expect(page.getByText('The request was cancelled')).toBeVisible();
-});
+    await page.goto(debugTab(app));
+    await expect(page.getByRole('form')).toContainText(
+      'You have a waiting request',
+    );
+    await expect(pages.button('Ask for approval')).toBeDisabled();
+    await page
+      .getByRole('form')
+      .getByRole('link', { name: 'Go to your session' })
+      .click();
+    await pages.button('Cancel request').click();
+    await expect(page.getByText('The request was cancelled')).toBeVisible();
+  },
+);
 
 test(
   'a pod that goes before Start leads to the same request for a current one',

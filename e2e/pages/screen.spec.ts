@@ -41,32 +41,35 @@ test('any pair of colours is readable, and no output hangs the terminal or the p
   await expect(pages.screen).toContainText('alive0');
 });
 
-test('each line of a burst is a hit, which opens with its line in view on a low window', async ({
-  app,
-  visit,
-}) => {
-  await record(app, app.owner, [
-    [
-      `seq 50; sleep 0.3; seq -f 'burst%g ${app.name}' 4; seq 200; echo done$?`,
-      'done0',
-    ],
-    [`seq 50; sleep 0.3; echo burst$? ${app.name}`, 'burst0'],
-  ]);
-  const pages = await visit(app.owner, '/breakglass/search');
-  const { page } = pages;
-  await page.setViewportSize({ width: 1280, height: 600 });
-  const hits = page.getByRole('list', { name: 'Results' }).getByRole('link');
-  await page.getByRole('textbox', { name: 'Words' }).fill(`burst ${app.name}`);
-  await expect(async () => {
-    await pages.button('Search').click();
-    await expect(hits.first()).toBeVisible({ timeout: 3000 });
-  }).toPass();
-  expect.soft(await hits.filter({ hasText: /^burst/ }).count()).toBe(5);
+test(
+  'each line of a burst is a hit, which opens with its line in view on a low window',
+  { tag: '@full' },
+  async ({ app, visit }) => {
+    await record(app, app.owner, [
+      [
+        `seq 50; sleep 0.3; seq -f 'burst%g ${app.name}' 4; seq 200; echo done$?`,
+        'done0',
+      ],
+      [`seq 50; sleep 0.3; echo burst$? ${app.name}`, 'burst0'],
+    ]);
+    const pages = await visit(app.owner, '/breakglass/search');
+    const { page } = pages;
+    await page.setViewportSize({ width: 1280, height: 600 });
+    const hits = page.getByRole('list', { name: 'Results' }).getByRole('link');
+    await page
+      .getByRole('textbox', { name: 'Words' })
+      .fill(`burst ${app.name}`);
+    await expect(async () => {
+      await pages.button('Search').click();
+      await expect(hits.first()).toBeVisible({ timeout: 3000 });
+    }).toPass();
+    expect.soft(await hits.filter({ hasText: /^burst/ }).count()).toBe(5);
 
-  // One is on the last row, and the other has scrolled off the top.
-  for (const word of ['burst0', 'burst1']) {
-    await hits.filter({ hasText: word }).click();
-    await expect(pages.screen.getByText(word)).toBeInViewport({ ratio: 1 });
-    await page.goBack();
-  }
-});
+    // One is on the last row, and the other has scrolled off the top.
+    for (const word of ['burst0', 'burst1']) {
+      await hits.filter({ hasText: word }).click();
+      await expect(pages.screen.getByText(word)).toBeInViewport({ ratio: 1 });
+      await page.goBack();
+    }
+  },
+);

@@ -68,25 +68,26 @@ test('an owner debugs a copy and then the live pod, and plays the recording with
   ).toHaveCount(2);
 });
 
-test('a live pod is kept when the user says so at End, after a change of mind that leaves the keys to the terminal', async ({
-  page,
-  app,
-}) => {
-  const pages = new DebugPages(page);
-  await signIn(page, app.owner, {
-    path: `/catalog/default/component/${app.name}`,
-  });
-  await pages.link('Diagnose a connection').click();
-  await pages.submit();
-  await pages.waitForPrompt();
-  await pages.button('End').click();
-  await pages.button('Keep it open').click();
-  await expect(page.locator('.xterm textarea')).toBeFocused();
-  await pages.run('curl -s 127.0.0.1:8080', 'Welcome to the shop');
-  await pages.end({ restart: false });
+test(
+  'a live pod is kept when the user says so at End, after a change of mind that leaves the keys to the terminal',
+  { tag: '@full' },
+  async ({ page, app }) => {
+    const pages = new DebugPages(page);
+    await signIn(page, app.owner, {
+      path: `/catalog/default/component/${app.name}`,
+    });
+    await pages.link('Diagnose a connection').click();
+    await pages.submit();
+    await pages.waitForPrompt();
+    await pages.button('End').click();
+    await pages.button('Keep it open').click();
+    await expect(page.locator('.xterm textarea')).toBeFocused();
+    await pages.run('curl -s 127.0.0.1:8080', 'Welcome to the shop');
+    await pages.end({ restart: false });
 
-  const pods = await listPods(app.namespace);
-  expect(
-    pods.map(({ metadata }) => [metadata?.name, metadata?.deletionTimestamp]),
-  ).toEqual([[app.pod, undefined]]);
-});
+    const pods = await listPods(app.namespace);
+    expect(
+      pods.map(({ metadata }) => [metadata?.name, metadata?.deletionTimestamp]),
+    ).toEqual([[app.pod, undefined]]);
+  },
+);

@@ -4,97 +4,85 @@ import { DebugPages } from './DebugPages.ts';
 
 test.use({ permissions: ['clipboard-read', 'clipboard-write'] });
 
-test('the terminal works as people expect of one', async ({ page, app }) => {
-  const pages = await DebugPages.withShell(page, app);
-  const { keyboard } = page;
+test(
+  'the terminal works as people expect of one',
+  { tag: '@full' },
+  async ({ page, app }) => {
+    const pages = await DebugPages.withShell(page, app);
+    const { keyboard } = page;
 
-  await test.step('a paste of several frames arrives whole', async () => {
-    await page.evaluate(() =>
-      navigator.clipboard.writeText('123456789\n'.repeat(15_000)),
-    );
-    await pages.run(
-      'stty -echo; echo "go$((1+1))"; head -n 15000 | wc -c; stty echo',
-      'go2',
-    );
-    await keyboard.press('Control+V');
-    await expect(pages.screen).toContainText('150000');
-  });
-
-  await test.step('a paste cannot end its own brackets', async () => {
-    for (const [name, way] of [
-      ['escape', '\x1b[201~'],
-      ['interrupt', '\x03'],
-    ]) {
-      await expect(pages.screen).toContainText(/\$\s*$/);
-      await page.evaluate(
-        text => navigator.clipboard.writeText(text),
-        `echo a${way}\necho RAN$((1+1))\n# ${name}`,
+    await test.step('a paste of several frames arrives whole', async () => {
+      await page.evaluate(() =>
+        navigator.clipboard.writeText('123456789\n'.repeat(15_000)),
+      );
+      await pages.run(
+        'stty -echo; echo "go$((1+1))"; head -n 15000 | wc -c; stty echo',
+        'go2',
       );
       await keyboard.press('Control+V');
-      await expect(pages.screen).toContainText(`# ${name}`);
+      await expect(pages.screen).toContainText('150000');
+    });
+
+    await test.step('Ctrl+C copies a selection, and otherwise interrupts', async () => {
+      await pages.run(
+        "printf '\\e[32mcopy%s\\e[0m\\n' me; sleep 600",
+        'copyme',
+      );
+      await page.mouse.dblclick(...(await pages.pointAt('copyme')));
       await keyboard.press('Control+c');
-      await expect(pages.screen).toContainText(/\$\s*$/);
-      await expect.soft(pages.screen).not.toContainText('RAN2');
-    }
-    await pages.run('clear; echo clear$?', 'clear0');
-  });
+      expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(
+        'copyme',
+      );
+      await expect(pages.screen).not.toContainText('^C');
+      await keyboard.press('Control+c');
+      await expect(pages.screen).toContainText(/\^C\s*debug/);
+    });
 
-  await test.step('Ctrl+C copies a selection, and otherwise interrupts', async () => {
-    await pages.run("printf '\\e[32mcopy%s\\e[0m\\n' me; sleep 600", 'copyme');
-    await page.mouse.dblclick(...(await pages.pointAt('copyme')));
-    await keyboard.press('Control+c');
-    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(
-      'copyme',
-    );
-    await expect(pages.screen).not.toContainText('^C');
-    await keyboard.press('Control+c');
-    await expect(pages.screen).toContainText(/\^C\s*debug/);
-  });
+    await test.step('search finds a line that has scrolled away', async () => {
+      await pages.run('echo needle$((6*7)); seq 500', '499');
+      await expect(pages.screen).not.toContainText('needle42');
+      await keyboard.press('Control+Shift+F');
+      await page
+        .getByRole('textbox', { name: 'Search the scrollback' })
+        .fill('needle42');
+      await expect(page.getByRole('search')).toContainText('1 of 1');
+      await expect(pages.screen).toContainText('needle42');
+      await pages.button('Close the search').click();
+      // xterm takes no inserted text until it has seen a key come up again.
+      await keyboard.press('Shift');
+    });
 
-  await test.step('search finds a line that has scrolled away', async () => {
-    await pages.run('echo needle$((6*7)); seq 500', '499');
-    await expect(pages.screen).not.toContainText('needle42');
-    await keyboard.press('Control+Shift+F');
-    await page
-      .getByRole('textbox', { name: 'Search the scrollback' })
-      .fill('needle42');
-    await expect(page.getByRole('search')).toContainText('1 of 1');
-    await expect(pages.screen).toContainText('needle42');
-    await pages.button('Close the search').click();
-    // xterm takes no inserted text until it has seen a key come up again.
-    await keyboard.press('Shift');
-  });
+    await test.step('wide characters take two columns each', async () => {
+      await pages.run(
+        `IFS=';' read -rsdR -p $'日本🙂\\e[6n' _ column; echo " at $column"`,
+        /日本🙂 at 7/,
+      );
+    });
 
-  await test.step('wide characters take two columns each', async () => {
-    await pages.run(
-      `IFS=';' read -rsdR -p $'日本🙂\\e[6n' _ column; echo " at $column"`,
-      /日本🙂 at 7/,
-    );
-  });
+    await test.step('a full-screen program fills the screen, and gives it back', async () => {
+      await pages.run('seq 1000 1999 | less', '1010');
+      await expect(pages.screen).not.toContainText('at 7');
+      await expect(pages.screen.locator('> div').last()).toHaveText(/^:\s*$/);
+      await keyboard.press('q');
+      await expect(pages.screen).toContainText('at 7');
+    });
 
-  await test.step('a full-screen program fills the screen, and gives it back', async () => {
-    await pages.run('seq 1000 1999 | less', '1010');
-    await expect(pages.screen).not.toContainText('at 7');
-    await expect(pages.screen.locator('> div').last()).toHaveText(/^:\s*$/);
-    await keyboard.press('q');
-    await expect(pages.screen).toContainText('at 7');
-  });
+    await test.step('the shell follows the window, and the banner stays in view', async () => {
+      await pages.run(
+        'echo wide$((1+1)); until ((`tput cols` < 50)); do sleep .2; done; echo narrow$?; read',
+        'wide2',
+      );
+      await page.setViewportSize({ width: 400, height: 500 });
+      await expect(pages.screen).toContainText('narrow0');
+      await page.evaluate(() => window.scrollTo(0, 300));
+      await expect(pages.banner).toBeInViewport({ ratio: 1 });
+    });
 
-  await test.step('the shell follows the window, and the banner stays in view', async () => {
-    await pages.run(
-      'echo wide$((1+1)); until ((`tput cols` < 50)); do sleep .2; done; echo narrow$?; read',
-      'wide2',
-    );
-    await page.setViewportSize({ width: 400, height: 500 });
-    await expect(pages.screen).toContainText('narrow0');
-    await page.evaluate(() => window.scrollTo(0, 300));
-    await expect(pages.banner).toBeInViewport({ ratio: 1 });
-  });
-
-  await keyboard.press('Shift+Tab');
-  await expect(pages.button('End')).toBeFocused();
-  await pages.end();
-});
+    await keyboard.press('Shift+Tab');
+    await expect(pages.button('End')).toBeFocused();
+    await pages.end();
+  },
+);
 
 test('the screen survives a reload, a lost socket and another tab, and an exit is final', async ({
   page,
@@ -187,6 +175,26 @@ test('escape codes reach neither the clipboard nor the title, and open no link u
   app,
 }) => {
   const pages = await DebugPages.withShell(page, app);
+
+  await test.step('a paste cannot end its own brackets', async () => {
+    for (const [name, way] of [
+      ['escape', '\x1b[201~'],
+      ['interrupt', '\x03'],
+    ]) {
+      await expect(pages.screen).toContainText(/\$\s*$/);
+      await page.evaluate(
+        text => navigator.clipboard.writeText(text),
+        `echo a${way}\necho RAN$((1+1))\n# ${name}`,
+      );
+      await page.keyboard.press('Control+V');
+      await expect(pages.screen).toContainText(`# ${name}`);
+      await page.keyboard.press('Control+c');
+      await expect(pages.screen).toContainText(/\$\s*$/);
+      await expect.soft(pages.screen).not.toContainText('RAN2');
+    }
+    await pages.run('clear; echo clear$?', 'clear0');
+  });
+
   const address = `${app.portal.url}/settings`;
   await page.evaluate(() => navigator.clipboard.writeText('mine'));
   const link = (target: string, text: string) =>

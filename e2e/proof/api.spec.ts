@@ -54,12 +54,12 @@ test('one namespace, at the step-up level and then at the cluster level', async 
   const { id, state } = await owner.post('/sessions', requestFor(app));
   await test.step('a request waits for its own sign-in, and only then asks anyone', async () => {
     expect(state).toBe('unproved');
-    for (const [client, deed] of [
+    for (const [client, action] of [
       [teammate, 'approve'],
       [owner, 'start'],
     ] as const) {
       expect(
-        await client.refusal('POST', `/sessions/${id}/${deed}`),
+        await client.refusal('POST', `/sessions/${id}/${action}`),
       ).toMatchObject({
         status: 409,
         message: expect.stringContaining("waits for its requester's sign-in"),

@@ -125,7 +125,7 @@ export async function createNamespace(
         (until === 'created' || pods.every(isReady))
       );
     },
-    { seconds: 120, intervalMs: 250 },
+    { seconds: 120, intervalMs: 500 },
   );
   return {
     name,

@@ -67,12 +67,22 @@ export async function startPortal(
   return portal;
 }
 
+/** With no GPU, each frame of a spinner takes processor time from the other tests. */
+function stopAnimations() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(
+    '*, ::before, ::after { animation: none !important; transition: none !important }',
+  );
+  document.adoptedStyleSheets.push(sheet);
+}
+
 /** Gets the browser its cookies from the provider, so that the app loads only once, and leaves the page at `path`. */
 export async function signIn(
   page: Page,
   user: string | { name: string },
   { portal = labPortal, path = '/' } = {},
 ): Promise<void> {
+  await page.context().addInitScript(stopAnimations);
   const { request } = page.context();
   const chooser = await request.get(`${portal.url}/api/auth/oidc/start`, {
     params: { env: 'lab', origin: portal.url, scope: 'openid profile email' },

@@ -86,6 +86,9 @@ export async function jestTests(): Promise<Tally> {
     ...[library('backstage-cli'), 'repo', 'test'],
     '--config=lab/jest.config.cjs',
     '--watchAll=false',
+    // The harness often waits, and a worker that is replaced must compile every library again.
+    '--maxWorkers=3',
+    '--workerIdleMemoryLimit=2G',
     '--json',
     `--outputFile=${report}`,
   ];

@@ -38,6 +38,19 @@ const collectedSchemas: Plugin = {
   },
 };
 
+/** As Ajv's option `code.optimize: false`. Tidying each validator costs a start more than it ever saves a test. */
+const untidyValidators: Plugin = {
+  name: 'untidy validators',
+  setup({ onLoad }) {
+    onLoad(
+      { filter: /ajv\/dist\/compile\/codegen\/index\.js$/ },
+      ({ path }) => ({
+        contents: `${readFileSync(path, 'utf8')}\nCodeGen.prototype.optimize = () => {};`,
+      }),
+    );
+  },
+};
+
 function bundle(entry: string, outfile: string) {
   return build({
     entryPoints: [entry],
@@ -58,7 +71,7 @@ function bundle(entry: string, outfile: string) {
       ...['mariadb', 'mysql', 'oracledb', 'sqlite3', 'tedious'],
       ...['@google-cloud/cloud-sql-connector', 'pg-query-stream'],
     ],
-    plugins: [threads, collectedSchemas],
+    plugins: [threads, collectedSchemas, untidyValidators],
   });
 }
 

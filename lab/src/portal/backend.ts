@@ -1,5 +1,6 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { localUrl, ports } from '../addresses.ts';
 import { pki } from '../cluster/pki.ts';
 import { identityTokenFile } from '../cluster/provision.ts';
@@ -49,6 +50,17 @@ function databaseConfig({ name, database }: PortalLayout) {
       };
 }
 
+/** By default SQLite waits for the disk at each commit, and with it the whole backend. Break-glass chooses for itself. */
+function useWriteAheadLogs({ name }: PortalLayout): void {
+  for (const plugin of ['auth', 'catalog', 'notifications']) {
+    const file = inRun(name, `${plugin}.sqlite`);
+    if (existsSync(file)) continue;
+    const database = new DatabaseSync(file);
+    database.exec('pragma journal_mode = wal');
+    database.close();
+  }
+}
+
 /** The demo portal's backend. A replica listens on a port of its own. */
 export function backend(portal: PortalLayout, port = portal.port): ServiceSpec {
   const lab = readState();
@@ -70,6 +82,7 @@ export function backend(portal: PortalLayout, port = portal.port): ServiceSpec {
     },
   };
   mkdirSync(inRun(portal.name), { recursive: true });
+  if (portal.database === 'sqlite') useWriteAheadLogs(portal);
   const overlays = [placement, portal.config ?? {}].map((overlay, index) => {
     const file = inRun(portal.name, `app-config.${port}.${index}.yaml`);
     writeFileSync(file, JSON.stringify(overlay));

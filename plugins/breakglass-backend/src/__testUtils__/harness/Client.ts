@@ -109,7 +109,7 @@ export class Client {
     return { output: bytesOf('o'), input: bytesOf('i') };
   }
 
-  private async call(method: string, path: string, body?: object) {
+  async call(method: string, path: string, body?: object) {
     const response = await fetch(`${this.backend.url}${path}`, {
       method,
       headers: {

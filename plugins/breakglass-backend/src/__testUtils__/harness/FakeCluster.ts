@@ -27,6 +27,8 @@ export class FakeCluster extends ApiServer {
   private readonly containers = new Map<object, DebugContainer[]>();
   private readonly sockets = new WebSocketServer({ noServer: true });
   private replacements = 0;
+  /** The pods whose containers wait to be started. */
+  private held: object[] | undefined;
 
   constructor() {
     super();
@@ -58,6 +60,15 @@ export class FakeCluster extends ApiServer {
 
   podNames(namespace = 'shop-dev'): string[] {
     return this.list('pods', namespace).map(({ metadata }) => metadata.name);
+  }
+
+  /** No container starts until the function that this answers is called. */
+  holdContainers(): () => void {
+    const held = (this.held = []);
+    return () => {
+      this.held = undefined;
+      held.forEach(pod => this.run(pod));
+    };
   }
 
   override create(object) {
@@ -111,6 +122,11 @@ export class FakeCluster extends ApiServer {
     const { containers, ephemeralContainers = [] } = pod.spec;
     const started = this.containers.get(pod) ?? [];
     this.containers.set(pod, started);
+    if (this.held) {
+      this.held.push(pod);
+      pod.status ??= { phase: 'Pending' };
+      return;
+    }
     const containerOf = spec =>
       started.find(each => each.spec.name === spec.name);
     for (const spec of [...containers, ...ephemeralContainers])

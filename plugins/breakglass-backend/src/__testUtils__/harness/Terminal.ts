@@ -40,13 +40,14 @@ export class Terminal {
   }
 
   /** Opens a socket that goes on where the last one stopped, through another backend if `client` is its. */
-  async connect(client = this.client): Promise<this> {
+  async connect(client = this.client, ticket?: string): Promise<this> {
     this.client = client;
     this.socket?.removeAllListeners('message');
-    const { ticket } = await client.post(`/sessions/${this.id}/ticket`);
+    const pass =
+      ticket ?? (await client.post(`/sessions/${this.id}/ticket`)).ticket;
     this.socket = new WebSocket(
       `${client.backend.url}/sessions/${this.id}/terminal?offset=${this.offset}`,
-      ['breakglass.v1', `ticket.${ticket}`],
+      ['breakglass.v1', `ticket.${pass}`],
     )
       .on('error', () => {})
       .on('message', (data, isBinary) => this.receive(data, isBinary));
