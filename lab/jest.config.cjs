@@ -1,10 +1,28 @@
-// Backstage's settings for jest, with a runtime that compiles each library once for all test files.
+// Backstage's settings for jest, changed so that a test file loads its libraries sooner.
 const backstageConfig = require('@backstage/cli/config/jest');
+
+const JAVASCRIPT = '\\.(mjs|cjs|js)$';
+
+// Backstage's mocks import a thousand modules of these clients, and no test calls one.
+const UNUSED =
+  '^(@azure/.*|@google-cloud/.*|@keyv/(memcache|redis|valkey)|testcontainers)$';
 
 module.exports = backstageConfig.then(config => ({
   ...config,
-  projects: config.projects.map(project => ({
-    ...project,
-    runtime: require.resolve('./jest.runtime.cjs'),
-  })),
+  projects: config.projects.map(project => {
+    const [transformer, options] = project.transform[JAVASCRIPT];
+    return {
+      ...project,
+      runtime: require.resolve('./jest.runtime.cjs'),
+      moduleNameMapper: {
+        ...project.moduleNameMapper,
+        [UNUSED]: require.resolve('./jest.unused.cjs'),
+      },
+      transform: {
+        ...project.transform,
+        // Only libraries are JavaScript. By default their source maps are inline, and most of what is compiled.
+        [JAVASCRIPT]: [transformer, { ...options, sourceMaps: true }],
+      },
+    };
+  }),
 }));

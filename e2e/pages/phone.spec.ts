@@ -6,43 +6,44 @@ import { flight, test } from './people.ts';
 
 const phone = { width: 390, height: 740 };
 
-test('on a phone, an approver can read the notification, and sees a failure and a lost race by the buttons', async ({
-  newApp,
-  visit,
-}) => {
-  const app = await newApp(flight);
-  const { id } = await ownerOf(app).post('/sessions', requestFor(app));
-  const teammate = await visit(app.teammate, '/notifications');
-  const { page } = teammate;
-  await page.setViewportSize(phone);
+test(
+  'on a phone, an approver can read the notification, and sees a failure and a lost race by the buttons',
+  { tag: '@full' },
+  async ({ newApp, visit }) => {
+    const app = await newApp(flight);
+    const { id } = await ownerOf(app).post('/sessions', requestFor(app));
+    const teammate = await visit(app.teammate, '/notifications');
+    const { page } = teammate;
+    await page.setViewportSize(phone);
 
-  const link = page.getByRole('link', {
-    name: `${app.owner.name} asks to debug`,
-  });
-  await expect(link).toBeInViewport({ ratio: 1 });
-  expect((await link.boundingBox())!.width).toBeGreaterThan(phone.width / 2);
-  await link.click();
+    const link = page.getByRole('link', {
+      name: `${app.owner.name} asks to debug`,
+    });
+    await expect(link).toBeInViewport({ ratio: 1 });
+    expect((await link.boundingBox())!.width).toBeGreaterThan(phone.width / 2);
+    await link.click();
 
-  await page.getByRole('textbox', { name: 'Note' }).fill('Go ahead');
-  await page.route('**/approve', route => route.abort(), { times: 1 });
-  await teammate.button('Approve').click();
-  await expect(
-    page.getByRole('alert').filter({ hasText: 'The portal did not answer' }),
-  ).toBeInViewport();
-  await expect(teammate.button('Approve')).toBeInViewport();
+    await page.getByRole('textbox', { name: 'Note' }).fill('Go ahead');
+    await page.route('**/approve', route => route.abort(), { times: 1 });
+    await teammate.button('Approve').click();
+    await expect(
+      page.getByRole('alert').filter({ hasText: 'The portal did not answer' }),
+    ).toBeInViewport();
+    await expect(teammate.button('Approve')).toBeInViewport();
 
-  await page.route('**/approve', async route => {
-    await new Client(app.admin).post(`/sessions/${id}/deny`);
-    await route.continue();
-  });
-  await teammate.button('Approve').click();
-  await expect(
-    page.getByText(`${app.admin.name} denied it first`),
-  ).toBeInViewport();
-  await expect(page.getByRole('textbox', { name: 'Note' })).toHaveValue(
-    'Go ahead',
-  );
-});
+    await page.route('**/approve', async route => {
+      await new Client(app.admin).post(`/sessions/${id}/deny`);
+      await route.continue();
+    });
+    await teammate.button('Approve').click();
+    await expect(
+      page.getByText(`${app.admin.name} denied it first`),
+    ).toBeInViewport();
+    await expect(page.getByRole('textbox', { name: 'Note' })).toHaveValue(
+      'Go ahead',
+    );
+  },
+);
 
 test(
   'on a phone, sixty pods take less than a screen, with the chosen one in view',

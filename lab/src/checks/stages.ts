@@ -48,7 +48,8 @@ export async function runStages(names: StageName[]): Promise<Tally> {
       inTheLab(() => endToEndTests('faults')),
       'e2e, the faults',
     ),
-    run('go', goTests).then(() => run('node', nodeTests)),
+    run('go', goTests),
+    run('node', nodeTests),
   ]);
   if (await started?.catch(() => false)) await destroySandbox();
 

@@ -87,7 +87,7 @@ export const trillianSigner = () =>
     'signer',
     ports.trillianSigner,
     '--force_master',
-    '--sequencer_interval=250ms',
+    '--sequencer_interval=500ms',
   );
 
 export function rekor(): ServiceSpec {

@@ -76,7 +76,11 @@ it('a session ends, after a warning, when its recording is full', async () => {
 
   shell.type('yes 0123456789 | head -c 700000\r');
   await shell.tells({ type: 'status', recordingNearlyFull: true });
+  // The limit is checked five times a second, so an unchecked flood would pass it by as much as the machine is fast.
+  shell.readsTo = shell.offset + 200_000;
   shell.type('yes\r');
+  await owner.sees(shell.id, { endReason: 'recording-limit' });
+  await shell.readTo(Infinity);
   await shell.tells({ type: 'ended', reason: 'recording-limit' });
   const { recording } = await owner.reaches(shell.id, 'ended');
   expect(recording.bytes).toBeLessThan(2_000_000);

@@ -171,10 +171,9 @@ describe.each([
     async (route, [, body, who, needs, timely, status]) => {
       const [got, expected] = [{}, {}];
       for (const state of sessionStates) {
+        let id;
         for (const name of Object.keys(groups)) {
-          const id = await seed(state, {
-            glassBroken: route === 'POST /review',
-          });
+          id ??= await seed(state, { glassBroken: route === 'POST /review' });
           const may =
             who.split(' ').includes(name) &&
             !denials.includes(needs[name] ?? needs);
@@ -185,6 +184,7 @@ describe.each([
           ).status;
           const moved = (await lab.store.get(id)).state !== state;
           expect(moved && !may).toBe(false);
+          if (may && route.startsWith('POST')) id = undefined;
         }
       }
       expect(got).toEqual(expected);

@@ -1,4 +1,4 @@
-const everyMs = 200;
+const everyMs = 500;
 
 /** Backstage's scheduler, for one backend. It runs every task often, and none twice at once. */
 export class FakeScheduler {

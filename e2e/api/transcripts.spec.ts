@@ -4,8 +4,8 @@ import type {
   Session,
 } from '@tower/plugin-breakglass-common/internal';
 import { capMemory } from 'lab';
-import { Client, ownerOf } from '../api/Client.ts';
-import { openShell } from '../api/Terminal.ts';
+import { Client, ownerOf } from './Client.ts';
+import { openShell } from './Terminal.ts';
 import { expect, test } from '../support/fixtures.ts';
 
 const MiB = 1024 * 1024;
