@@ -134,20 +134,21 @@ test('it warns of namespaces with no app, no tier or no pinned owner', async () 
   expect(await problems(['owners'])).toEqual(['warn: unpinned']);
 });
 
-test('it reports the level that each namespace really enforces', async () => {
-  const namespaces = ['portal', 'step-up', 'cluster'].map(level => ({
-    apiVersion: 'v1',
-    kind: 'Namespace',
-    metadata: {
-      name: `at-${level}`,
-      labels: {
-        'hangar.io/app': 'shop',
-        'hangar.io/env': level,
-        'hangar.io/approval': level,
-      },
+const atEachLevel = ['portal', 'step-up', 'cluster'].map(level => ({
+  apiVersion: 'v1',
+  kind: 'Namespace',
+  metadata: {
+    name: `at-${level}`,
+    labels: {
+      'hangar.io/app': 'shop',
+      'hangar.io/env': level,
+      'hangar.io/approval': level,
     },
-  }));
-  await apply(namespaces, plane);
+  },
+}));
+
+test('it reports the level that each namespace really enforces', async () => {
+  await apply(atEachLevel, plane);
   const levels = async (settings: object = { stepUp }) =>
     (await check(['levels'], { config: [configOf(settings, [entry])] })).filter(
       line => line.includes(': at-'),
@@ -187,6 +188,7 @@ test(
   'a cluster that is rendered for the cluster level holds every Flight namespace to it, and still passes the probes',
   { tag: '@full' },
   async () => {
+    await apply(atEachLevel, plane);
     const rendered = await run([
       ...['breakglass', 'manifests', '--image', image],
       ...['--service-account', 'backstage/breakglass', '--approval', 'cluster'],

@@ -18,8 +18,6 @@ export function isolatedEnvironment(): NodeJS.ProcessEnv {
   return {
     // Kubernetes, MinIO and kubectl collect less garbage. Tests run short of CPU before memory.
     GOGC: '300',
-    // Huge pages, where the kernel offers them on request, spare a virtual machine many page faults.
-    GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1',
     ...Object.fromEntries(
       Object.entries(toolEnvironment()).filter(([name]) => !foreign.test(name)),
     ),
