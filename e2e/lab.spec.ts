@@ -149,6 +149,7 @@ test(
   { tag: '@full' },
   async ({ page, newPortal, newApp }) => {
     const portal = await newPortal({
+      pages: true,
       config: { app: { title: 'Second portal' } },
     });
     const app = await newApp({ portal, cicd: 'environments: []', bare: true });

@@ -11,7 +11,7 @@ import { allowAll, labCluster, refusedBy } from './policies/cluster.ts';
 import { objects } from './policies/objects.ts';
 import { expect, test } from './support/fixtures.ts';
 import { tryKubectl } from './support/kubectl.ts';
-import { createNamespace, deleteNamespacesOf } from './support/namespace.ts';
+import { createNamespace, emptyNamespacesOf } from './support/namespace.ts';
 
 const titlesIn = ({ specs, suites = [] }) => [
   ...specs.map(({ file, title }) => `e2e/${file}: ${title}`),
@@ -21,7 +21,8 @@ const titlesIn = ({ specs, suites = [] }) => [
 async function playwrightTests(files) {
   const listing = await run(
     [
-      ...['yarn', 'workspace', 'e2e', 'playwright', 'test', ...files],
+      ...[inCheckout('node_modules/.bin/playwright'), 'test', '--config=e2e'],
+      ...files,
       ...['--list', '--no-deps', '--grep-invert=@full', '--reporter=json'],
     ],
     // Or the list would go where this run's own report goes.
@@ -60,7 +61,7 @@ test('each threat names tests, and each of them is in the default run', async ()
 test.describe("on the lab's node", () => {
   let app;
   test.beforeEach(() => (app = `threats-${randomUUID().slice(0, 8)}`));
-  test.afterEach(() => deleteNamespacesOf(app));
+  test.afterEach(() => emptyNamespacesOf(app));
 
   test('someone whom RBAC allows everything cannot kubectl exec, attach or debug on Flight, and can exec and debug on Ground', async () => {
     const podSpec = {

@@ -16,7 +16,7 @@ module.exports = backstageConfig.then(config => ({
       runtime: require.resolve('./jest.runtime.cjs'),
       moduleNameMapper: {
         ...project.moduleNameMapper,
-        [UNUSED]: require.resolve('./jest.unused.cjs'),
+        [UNUSED]: require.resolve('./unused.cjs'),
       },
       transform: {
         ...project.transform,

@@ -38,7 +38,12 @@ export class Bench {
       NODE_OPTIONS: `--inspect=127.0.0.1:${inspectorPort}`,
       LAB_METRICS_PORT: `${claimPort()}`,
     };
-    const portal = await startPortal({ database, env, unbundled: true });
+    const portal = await startPortal({
+      database,
+      env,
+      pages: true,
+      unbundled: true,
+    });
     return new Bench(
       database,
       portal,

@@ -145,6 +145,7 @@ test(
   { tag: '@full' },
   async ({ newPortal, newApp, visit }) => {
     const portal = await newPortal({
+      pages: true,
       config: {
         glidepath: {
           breakglass: {

@@ -8,7 +8,7 @@ import { expect, test } from '@playwright/test';
 import { IDENTITY, listOf, nodeAddress, webPodSpec } from 'lab';
 import { randomUUID } from 'node:crypto';
 import { apply, kubectl, kubectlJson } from '../support/kubectl.ts';
-import { createNamespace, deleteNamespacesOf } from '../support/namespace.ts';
+import { createNamespace, emptyNamespacesOf } from '../support/namespace.ts';
 import { installation } from './installation.ts';
 import { objects, samples } from './objects.ts';
 
@@ -23,7 +23,7 @@ let app: string;
 test.beforeEach(() => {
   app = `policies-${randomUUID().slice(0, 8)}`;
 });
-test.afterEach(() => deleteNamespacesOf(app));
+test.afterEach(() => emptyNamespacesOf(app));
 
 function grantIn(namespace: string, mode: 'copy' | 'live', ttlMinutes = 30) {
   return objects.buildGrant({

@@ -12,7 +12,7 @@ import {
 import { dump } from 'js-yaml';
 import {
   createNamespace,
-  deleteNamespacesOf,
+  emptyNamespacesOf,
   type NamespaceOptions,
   type TestNamespace,
 } from './namespace.ts';
@@ -124,7 +124,7 @@ export async function createApp({
   );
 
   const remove = async () => {
-    await deleteNamespacesOf(name);
+    await emptyNamespacesOf(name);
     // A test's own portal may be stopped or frozen, and its catalog goes with it anyway.
     if (portal === labPortal) await removeLocation();
     rmSync(directory, { recursive: true, force: true });

@@ -134,12 +134,22 @@ export async function createNamespace(
   };
 }
 
-export async function deleteNamespacesOf(app: string): Promise<void> {
+/** What would go on running, or be found by another test. */
+const TO_CLEAR = [
+  ['apis/apps/v1', 'deployments'],
+  ['api/v1', 'pods'],
+  ['api/v1', 'persistentvolumeclaims'],
+  ['apis/rbac.authorization.k8s.io/v1', 'rolebindings'],
+  ['apis/rbac.authorization.k8s.io/v1', 'roles'],
+];
+
+/** To delete a namespace, Kubernetes asks after every kind of object, which costs as much as making the app. */
+export async function emptyNamespacesOf(app: string): Promise<void> {
   const { items } = await readFromCluster<V1NamespaceList>(
     `/api/v1/namespaces?labelSelector=hangar.io/app=${app}`,
   );
-  for (const { metadata } of items.filter(
-    each => !each.metadata?.deletionTimestamp,
-  ))
-    await callCluster('DELETE', `/api/v1/namespaces/${metadata?.name}`);
+  for (const { name } of items.map(({ metadata }) => metadata!)) {
+    for (const [api, resource] of TO_CLEAR)
+      await callCluster('DELETE', `/${api}/namespaces/${name}/${resource}`);
+  }
 }

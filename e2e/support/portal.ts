@@ -26,7 +26,7 @@ export interface OwnPortal extends Portal {
 }
 
 export type PortalOptions = Partial<
-  Pick<PortalLayout, 'config' | 'env' | 'database' | 'unbundled'>
+  Pick<PortalLayout, 'config' | 'env' | 'database' | 'pages' | 'unbundled'>
 > & {
   /** Runs before the first start, and is given the portal's name. */
   prepare?(name: string): Promise<void>;

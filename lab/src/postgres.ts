@@ -1,11 +1,12 @@
 import { chownSync, existsSync, mkdirSync } from 'node:fs';
-import { ports } from './addresses.ts';
+import { ports, postgresUrl } from './addresses.ts';
 import { binOf, install, tools } from './install/conda.ts';
 import { inRun } from './paths.ts';
 import { withLock } from './process/lock.ts';
 import { run } from './process/run.ts';
 import type { ServiceSpec } from './process/Service.ts';
 import { control } from './sandbox/control.ts';
+import { runInside } from './sandbox/inside.ts';
 
 const NOBODY = 65534;
 const data = inRun('postgres');
@@ -67,4 +68,13 @@ export async function startPostgres(): Promise<void> {
     await run(unprivileged('initdb', ...options, data), { name: 'initdb' });
   });
   await control('postgres', 'start');
+}
+
+/** For a lab that is about to be thrown away. Each database that is made or dropped would wait for the disk. */
+export async function stopSyncingPostgres(): Promise<void> {
+  await runInside([
+    ...['psql', postgresUrl],
+    '--command=alter system set fsync = off',
+    '--command=select pg_reload_conf()',
+  ]);
 }

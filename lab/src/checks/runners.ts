@@ -81,18 +81,34 @@ export function nodeTests(): Promise<Tally> {
 
 export async function jestTests(): Promise<Tally> {
   await startPostgres();
-  const report = reportFile('jest.json');
+  // Each worker compiles every library that it meets, so only one meets the frontend's.
+  const frontend = '@tower/plugin-breakglass';
+  return sum(
+    await Promise.all([
+      // The harness often waits.
+      jest('jest', ['--maxWorkers=3', `--ignoreProjects=${frontend}`]),
+      jest(
+        'jest-frontend',
+        ['--maxWorkers=1', `--selectProjects=${frontend}`],
+        { echo: false },
+      ),
+    ]),
+  );
+}
+
+function jest(name: string, args: string[], options?: { echo: boolean }) {
+  const report = reportFile(`${name}.json`);
   const command = [
     ...[library('backstage-cli'), 'repo', 'test'],
     '--config=lab/jest.config.cjs',
     '--watchAll=false',
-    // The harness often waits, and a worker that is replaced must compile every library again.
-    '--maxWorkers=3',
+    // A worker that is replaced must compile every library again.
     '--workerIdleMemoryLimit=2G',
     '--json',
     `--outputFile=${report}`,
+    ...args,
   ];
-  return count(inside(command), insideEnvironment(), report, fromJest);
+  return count(inside(command), insideEnvironment(), report, fromJest, options);
 }
 
 export function endToEndTests(project: 'parallel' | 'faults'): Promise<Tally> {
@@ -105,6 +121,8 @@ export function endToEndTests(project: 'parallel' | 'faults'): Promise<Tally> {
     ...insideEnvironment(),
     PLAYWRIGHT_JSON_OUTPUT_FILE: report,
     LAB_E2E_RESULTS: reportFile(project),
+    // Each worker loads Playwright and the tests' libraries.
+    NODE_COMPILE_CACHE: inLab('compile-cache'),
   };
   return count(inside(command), env, report, fromPlaywright);
 }

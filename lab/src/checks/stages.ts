@@ -1,12 +1,15 @@
 import { messageOf } from '../LabError.ts';
 import { bringUp, stopLabOnSignal } from '../lifecycle.ts';
+import { startPostgres, stopSyncingPostgres } from '../postgres.ts';
 import { say } from '../progress.ts';
 import { startRekor } from '../rekor/start.ts';
+import { control } from '../sandbox/control.ts';
 import { destroySandbox } from '../sandbox/launch.ts';
 import { endToEndTests, goTests, jestTests, nodeTests } from './runners.ts';
 import type { StageName } from './stageNames.ts';
-import { lint, types } from './static.ts';
+import { lint } from './static.ts';
 import { describe, NOTHING, ofCheck, sum, type Tally } from './tally.ts';
+import { types } from './types.ts';
 
 /** Runs every stage, whatever fails. A lab that was started for them is stopped afterwards. */
 export async function runStages(names: StageName[]): Promise<Tally> {
@@ -36,7 +39,6 @@ export async function runStages(names: StageName[]): Promise<Tally> {
   }
 
   await Promise.all([run('lint', lint), run('types', types)]);
-  await run('jest', inTheLab(jestTests));
   await run(
     'e2e',
     inTheLab(() => endToEndTests('parallel')),
@@ -51,7 +53,15 @@ export async function runStages(names: StageName[]): Promise<Tally> {
     run('go', goTests),
     run('node', nodeTests),
   ]);
-  if (await started?.catch(() => false)) await destroySandbox();
+  const isOurs = await started?.catch(() => false);
+  await run(
+    'jest',
+    inTheLab(async () => {
+      if (isOurs) await keepOnlyWhatJestUses();
+      return jestTests();
+    }),
+  );
+  if (isOurs) await destroySandbox();
 
   console.log();
   for (const [name, { passed, failed, skipped }] of results) {
@@ -62,6 +72,21 @@ export async function runStages(names: StageName[]): Promise<Tally> {
   const total = sum([...results.values()]);
   console.log(describe(total));
   return total;
+}
+
+/** It uses PostgreSQL and Rekor. Even at rest, the others would take a tenth of a core. */
+async function keepOnlyWhatJestUses(): Promise<void> {
+  const cluster = [
+    'kubelet',
+    'controller-manager',
+    'scheduler',
+    'apiserver',
+    'etcd',
+  ];
+  for (const service of ['backend-1', 'minio', ...cluster])
+    await control(service, 'kill');
+  await startPostgres();
+  await stopSyncingPostgres();
 }
 
 async function startLab(): Promise<boolean> {

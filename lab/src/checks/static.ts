@@ -10,8 +10,6 @@ import { attempt } from '../process/run.ts';
 import { say } from '../progress.ts';
 import { ofCheck, sum, type Tally } from './tally.ts';
 
-const TYPESCRIPT_PROJECTS = ['.', 'lab', 'e2e', 'packages/debug-image'];
-
 export function find(...patterns: string[]): string[] {
   return globSync(patterns, {
     cwd: checkout,
@@ -25,7 +23,7 @@ export const goModules = () => find('{lab,packages}/**/go.mod').map(dirname);
 export const library = (program: string) =>
   inCheckout('node_modules/.bin', program);
 
-async function check(
+export async function check(
   label: string,
   command: string[],
   { directory = '.', silent = false, input = '' } = {},
@@ -120,24 +118,5 @@ export async function lint(): Promise<Tally> {
       await check(`go vet ${directory}`, ['go', 'vet', './...'], { directory }),
     );
   }
-  return sum(results);
-}
-
-export async function types(): Promise<Tally> {
-  const results: Tally[] = [];
-  for (const project of TYPESCRIPT_PROJECTS) {
-    results.push(
-      await check(`tsc ${project}`, [
-        library('tsc'),
-        '--pretty',
-        'false',
-        '--project',
-        project,
-      ]),
-    );
-  }
-  results.push(
-    await check('API reports', ['node', 'lab/src/checks/apiReports.ts']),
-  );
   return sum(results);
 }

@@ -1,8 +1,11 @@
 // Bundles src/index.ts of the current directory, with its libraries, into the program that the argument names.
 import { loadConfigSchema } from '@backstage/config-loader';
 import { build, type Plugin } from 'esbuild';
-import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+
+const UNUSED = '^(@azure/|@google-cloud/|@keyv/(memcache|redis|valkey))';
+const STAND_IN = join(import.meta.dirname, '../../unused.cjs');
 
 const program = process.argv[2];
 const beside = (name: string) => join(dirname(program), name);
@@ -23,6 +26,37 @@ const threads: Plugin = {
   },
 };
 
+/** Few tests load it, so the other portals need not read it. */
+const kubernetesPluginApart: Plugin = {
+  name: 'Kubernetes plugin apart',
+  setup({ onResolve }) {
+    const filter = /^@backstage\/plugin-kubernetes-backend$/;
+    onResolve({ filter }, async ({ path, kind }) => {
+      if (kind === 'entry-point') return undefined;
+      await bundle(path, beside('kubernetes.cjs'));
+      return { path: './kubernetes.cjs', external: true };
+    });
+  },
+};
+
+/** Backstage's plugins import the clients of every cloud, and the lab is in none. */
+const noOtherClouds: Plugin = {
+  name: 'no other clouds',
+  setup({ onResolve }) {
+    onResolve({ filter: new RegExp(UNUSED) }, () => ({ path: STAND_IN }));
+  },
+};
+
+/** Drops each property of a schema that has no secret in it. */
+function secretsOnly(key: string, value: object): object {
+  if (key !== 'properties') return value;
+  return Object.fromEntries(
+    Object.entries(value).filter(([, schema]) =>
+      /isibility":"secret"|"\$ref"/.test(JSON.stringify(schema)),
+    ),
+  );
+}
+
 /** Backstage would compile every config.d.ts at each start, to learn which values its logs must hide. */
 const collectedSchemas: Plugin = {
   name: 'collected schemas',
@@ -30,7 +64,7 @@ const collectedSchemas: Plugin = {
     onLoad({ filter: /config-loader\/dist\/schema\/collect\./ }, async () => {
       const { name } = JSON.parse(readFileSync('package.json', 'utf8'));
       const schema = await loadConfigSchema({ dependencies: [name] });
-      const schemas = JSON.stringify(schema.serialize().schemas);
+      const schemas = JSON.stringify(schema.serialize().schemas, secretsOnly);
       return {
         contents: `exports.collectConfigSchemas = async () => ${schemas};`,
       };
@@ -65,25 +99,20 @@ function bundle(entry: string, outfile: string) {
     external: [
       // These find other files by their own place.
       ...['better-sqlite3', 'pg-format'],
-      // It is as large as all the rest, and few tests load it.
-      '@backstage/plugin-kubernetes-backend',
       // Database drivers that are named, but not installed.
       ...['mariadb', 'mysql', 'oracledb', 'sqlite3', 'tedious'],
       ...['@google-cloud/cloud-sql-connector', 'pg-query-stream'],
     ],
-    plugins: [threads, collectedSchemas, untidyValidators],
+    plugins: [
+      threads,
+      kubernetesPluginApart,
+      noOtherClouds,
+      collectedSchemas,
+      untidyValidators,
+    ],
   });
 }
 
 await bundle('src/index.ts', beside('main.cjs'));
-writeFileSync(
-  program,
-  `#!/usr/bin/env node
-const { enableCompileCache, flushCompileCache } = require('node:module');
-enableCompileCache(__dirname + '/compile-cache');
-require('./main.cjs');
-// A test's portal is killed, so it would not write the cache at its exit.
-flushCompileCache();
-`,
-);
+copyFileSync(join(import.meta.dirname, 'launcher.cjs'), program);
 chmodSync(program, 0o755);

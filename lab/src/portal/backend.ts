@@ -27,13 +27,21 @@ export interface PortalLayout {
   /** Merged over app-config.yaml. */
   config?: object;
   env?: NodeJS.ProcessEnv;
+  /** Also serves the frontend, which makes its start slower. */
+  pages?: boolean;
   /** Loads each library from node_modules, as a real portal does. It starts slowly. */
   unbundled?: boolean;
 }
 
 export function labPortal(): PortalLayout {
   const { portalPort, database } = readState();
-  return { name: 'portal', port: portalPort, database, bucket: BUCKET };
+  return {
+    name: 'portal',
+    port: portalPort,
+    database,
+    bucket: BUCKET,
+    pages: true,
+  };
 }
 
 function databaseConfig({ name, database }: PortalLayout) {
@@ -112,6 +120,7 @@ export function backend(portal: PortalLayout, port = portal.port): ServiceSpec {
       LAB_CLUSTER_CA_FILE: pki('ca.crt'),
       LAB_CLUSTER_TOKEN_FILE: identityTokenFile,
       LAB_DEBUG_IMAGE: lab.debugImage,
+      LAB_NO_PAGES: portal.pages ? '' : '1',
       ...portal.env,
     },
     probe: () => answers(`${localUrl(port)}${READINESS}`),

@@ -6,7 +6,6 @@ if (process.env.LAB_METRICS_PORT)
 
 const backend = createBackend();
 
-backend.add(import('@backstage/plugin-app-backend'));
 backend.add(import('@backstage/plugin-auth-backend'));
 backend.add(import('@backstage/plugin-auth-backend-module-oidc-provider'));
 backend.add(import('@backstage/plugin-catalog-backend'));
@@ -18,6 +17,10 @@ backend.add(
 );
 backend.add(import('@backstage/plugin-signals-backend'));
 backend.add(import('@backstage/plugin-user-settings-backend'));
+
+// Most tests need only the API, and start sooner without the pages.
+if (!process.env.LAB_NO_PAGES)
+  backend.add(import('@backstage/plugin-app-backend'));
 
 // For the tests of its proxy, which lends that plugin's credential to users.
 if (process.env.LAB_KUBERNETES_PLUGIN)
