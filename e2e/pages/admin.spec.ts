@@ -5,102 +5,98 @@ import { debugTab } from './DebugPages.ts';
 import { inspect } from './inspect.ts';
 import { flight, test } from './people.ts';
 
-test(
-  'an admin whom nobody answers breaks the glass, everyone hears, and an owner signs off after playing it',
-  { tag: '@full' },
-  async ({ newApp, visit }) => {
-    test.slow();
-    const app = await newApp(flight);
-    const admin = await visit(app.admin, debugTab(app));
-    await inspect(admin.page, 'form-admin', async () => {
-      await admin.submit('Break the glass', 'short');
-      await expect(admin.page.getByText('Say why, in 10')).toBeVisible();
-      await expect(admin.page.getByRole('dialog')).toHaveCount(0);
-    });
-    await admin.submit('Ask for approval');
+test('an admin whom nobody answers breaks the glass, everyone hears, and an owner signs off after playing it', async ({
+  newApp,
+  visit,
+}) => {
+  test.slow();
+  const app = await newApp(flight);
+  const admin = await visit(app.admin, debugTab(app));
+  await inspect(admin.page, 'form-admin', async () => {
+    await admin.submit('Break the glass', 'short');
+    await expect(admin.page.getByText('Say why, in 10')).toBeVisible();
+    await expect(admin.page.getByRole('dialog')).toHaveCount(0);
+  });
+  await admin.submit('Ask for approval');
 
-    await admin.shows('Waiting for approval', 'waiting-admin');
-    const confirmation = admin.page.getByRole('dialog');
-    await inspect(admin.page, 'glass-confirmation', async () => {
-      await admin.button('Break the glass').click();
-      await expect(confirmation).toContainText(
-        'Every user of this portal gets a critical notification',
-      );
-      await expect(confirmation).toContainText('A review follows');
-      await expect(confirmation).toContainText(
-        /Your waiting request .* is cancelled/,
-      );
-    });
-    const breaks: string[] = [];
-    admin.page.on('request', request => {
-      if (request.postData()?.includes('breakGlass'))
-        breaks.push(request.url());
-    });
-    await admin.button('Alert everyone and start').dblclick();
-    await admin.waitForPrompt();
-    expect(breaks).toHaveLength(1);
-    await admin.run('echo seen$((1+1))', 'seen2');
-    await admin.end();
-    await expect(admin.link('Play the recording')).toBeVisible();
-    await expect(admin.panel('A review is due')).toContainText(
-      'Another owner or admin must review it',
+  await admin.shows('Waiting for approval', 'waiting-admin');
+  const confirmation = admin.page.getByRole('dialog');
+  await inspect(admin.page, 'glass-confirmation', async () => {
+    await admin.button('Break the glass').click();
+    await expect(confirmation).toContainText(
+      'Every user of this portal gets a critical notification',
     );
-
-    await test.step('the alarm leads an outsider to an explanation', async () => {
-      const outsider = await visit('outsider', '/notifications');
-      await outsider.page
-        .getByRole('link', { name: `${app.admin.name} is breaking the glass` })
-        .click();
-      await expect(
-        await outsider.shows('This session is not open to you', 'not-open'),
-      ).toContainText('you need do nothing');
-      await outsider.page.goto(`/breakglass/sessions/${randomUUID()}`);
-      await outsider.shows('There is no such session', 'no-session');
-      await outsider.page.close();
-    });
-
-    const owner = await visit(app.owner, '/breakglass');
-    const due = owner.panel('Reviews due').getByRole('row', { name: app.name });
-    await inspect(owner.page, 'overview-review', async () => {
-      await expect(due).toBeVisible();
-    });
-    await due.click();
-    await owner.shows('A review is due', 'review-due');
-    await expect(owner.button('Sign off')).toHaveCount(0);
-    await expect(owner.panel('Timeline')).toContainText(
-      'may not see it: outsider.',
+    await expect(confirmation).toContainText('A review follows');
+    await expect(confirmation).toContainText(
+      /Your waiting request .* is cancelled/,
     );
+  });
+  const breaks: string[] = [];
+  admin.page.on('request', request => {
+    if (request.postData()?.includes('breakGlass')) breaks.push(request.url());
+  });
+  await admin.button('Alert everyone and start').dblclick();
+  await admin.waitForPrompt();
+  expect(breaks).toHaveLength(1);
+  await admin.run('echo seen$((1+1))', 'seen2');
+  await admin.end();
+  await expect(admin.link('Play the recording')).toBeVisible();
+  await expect(admin.panel('A review is due')).toContainText(
+    'Another owner or admin must review it',
+  );
 
-    // The player's clock stands still, so that it cannot reach the end by itself.
-    await owner.page.clock.install();
-    await owner.page.clock.pauseAt(Date.now() + 60_000);
-    await owner.link('Play and review').click();
-    await expect(async () => {
-      // An answer reaches the page by a timer.
-      await owner.page.clock.runFor(1);
-      await expect(owner.button('Sign off')).toBeDisabled({ timeout: 250 });
-    }).toPass({ timeout: 30_000 });
-    await owner.page.clock.resume();
-    await inspect(owner.page, 'review', async () => {
-      await owner.seek('End');
-      await expect(owner.screen).toContainText('seen2');
-      await owner.button('Sign off').click();
-      await expect(
-        owner.page.getByText('A verdict needs a note.'),
-      ).toBeVisible();
-    });
-    await owner.page
-      .getByRole('textbox', { name: 'What did you see?' })
-      .fill('One echo, and nothing else.');
+  await test.step('the alarm leads an outsider to an explanation', async () => {
+    const outsider = await visit('outsider', '/notifications');
+    await outsider.page
+      .getByRole('link', { name: `${app.admin.name} is breaking the glass` })
+      .click();
+    await expect(
+      await outsider.shows('This session is not open to you', 'not-open'),
+    ).toContainText('you need do nothing');
+    await outsider.page.goto(`/breakglass/sessions/${randomUUID()}`);
+    await outsider.shows('There is no such session', 'no-session');
+    await outsider.page.close();
+  });
+
+  const owner = await visit(app.owner, '/breakglass');
+  const due = owner.panel('Reviews due').getByRole('row', { name: app.name });
+  await inspect(owner.page, 'overview-review', async () => {
+    await expect(due).toBeVisible();
+  });
+  await due.click();
+  await owner.shows('A review is due', 'review-due');
+  await expect(owner.button('Sign off')).toHaveCount(0);
+  await expect(owner.panel('Timeline')).toContainText(
+    'may not see it: outsider.',
+  );
+
+  // The player's clock stands still, so that it cannot reach the end by itself.
+  await owner.page.clock.install();
+  await owner.page.clock.pauseAt(Date.now() + 60_000);
+  await owner.link('Play and review').click();
+  await expect(async () => {
+    // An answer reaches the page by a timer.
+    await owner.page.clock.runFor(1);
+    await expect(owner.button('Sign off')).toBeDisabled({ timeout: 250 });
+  }).toPass({ timeout: 30_000 });
+  await owner.page.clock.resume();
+  await inspect(owner.page, 'review', async () => {
+    await owner.seek('End');
+    await expect(owner.screen).toContainText('seen2');
     await owner.button('Sign off').click();
-    await expect(owner.panel('Review')).toContainText(
-      `${app.owner.name} signed off`,
-    );
-    await expect(await admin.shows('Review', 'reviewed')).toContainText(
-      'One echo, and nothing else.',
-    );
-  },
-);
+    await expect(owner.page.getByText('A verdict needs a note.')).toBeVisible();
+  });
+  await owner.page
+    .getByRole('textbox', { name: 'What did you see?' })
+    .fill('One echo, and nothing else.');
+  await owner.button('Sign off').click();
+  await expect(owner.panel('Review')).toContainText(
+    `${app.owner.name} signed off`,
+  );
+  await expect(await admin.shows('Review', 'reviewed')).toContainText(
+    'One echo, and nothing else.',
+  );
+});
 
 test(
   'a broken glass that never started is reviewed with nothing to play',
