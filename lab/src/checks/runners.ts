@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { toolEnvironment } from '../install/toolEnvironment.ts';
 import { inCheckout, inLab } from '../paths.ts';
 import { startPostgres } from '../postgres.ts';
@@ -37,6 +37,7 @@ async function count(
   });
   if (!echo) process.stdout.write(stdout + stderr);
   return ofRunner(
+    basename(report),
     ok,
     existsSync(report) ? parse(readFileSync(report, 'utf8')) : NOTHING,
   );
@@ -58,7 +59,7 @@ export async function goTests(): Promise<Tally> {
     process.stdout.write(
       shown.map(event => event.Output ?? '').join('') + stderr,
     );
-    results.push(ofRunner(ok, fromGo(stdout)));
+    results.push(ofRunner(`go test ${directory}`, ok, fromGo(stdout)));
   }
   return sum(results);
 }

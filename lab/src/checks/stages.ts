@@ -8,7 +8,13 @@ import { destroySandbox } from '../sandbox/launch.ts';
 import { endToEndTests, goTests, jestTests, nodeTests } from './runners.ts';
 import type { StageName } from './stageNames.ts';
 import { lint } from './static.ts';
-import { describe, NOTHING, ofCheck, sum, type Tally } from './tally.ts';
+import {
+  describe,
+  describeFailure,
+  NOTHING,
+  sum,
+  type Tally,
+} from './tally.ts';
 import { types } from './types.ts';
 
 /** Runs every stage, whatever fails. A lab that was started for them is stopped afterwards. */
@@ -33,7 +39,7 @@ export async function runStages(names: StageName[]): Promise<Tally> {
     say(`Stage ${title}`);
     const tally = await part().catch(error => {
       console.error(`lab: ${messageOf(error)}`);
-      return ofCheck(false);
+      return { ...NOTHING, failures: [{ name, error: messageOf(error) }] };
     });
     results.set(name, sum([results.get(name) ?? NOTHING, tally]));
   }
@@ -63,13 +69,16 @@ export async function runStages(names: StageName[]): Promise<Tally> {
   );
   if (isOurs) await destroySandbox();
 
+  const total = sum([...results.values()]);
+  // Again, because a failure in an early stage is thousands of lines up.
+  for (const failure of total.failures)
+    console.log(`\n${describeFailure(failure)}`);
   console.log();
-  for (const [name, { passed, failed, skipped }] of results) {
+  for (const [name, { passed, failures, skipped }] of results) {
     console.log(
-      `${name.padEnd(6)} passed: ${passed}  failed: ${failed}  skipped: ${skipped}`,
+      `${name.padEnd(6)} passed: ${passed}  failed: ${failures.length}  skipped: ${skipped}`,
     );
   }
-  const total = sum([...results.values()]);
   console.log(describe(total));
   return total;
 }

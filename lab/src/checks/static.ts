@@ -36,7 +36,7 @@ export async function check(
   });
   const passed = ok && !(silent && stdout);
   say(`${label}: ${passed ? 'ok' : 'FAILED'}`);
-  return ofCheck(passed);
+  return ofCheck(label, passed);
 }
 
 function shellScripts(): string[] {

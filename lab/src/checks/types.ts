@@ -37,11 +37,11 @@ async function checkIfChanged(
   );
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === state) {
     say(`${label}: ok, unchanged`);
-    return ofCheck(true);
+    return ofCheck(label, true);
   }
   const tally = await check(label, command);
   mkdirSync(dirname(stamp), { recursive: true });
-  writeFileSync(stamp, tally.failed === 0 ? state : '');
+  writeFileSync(stamp, tally.passed > 0 ? state : '');
   return tally;
 }
 

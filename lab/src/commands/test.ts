@@ -40,6 +40,6 @@ export async function main(args: string[]): Promise<void> {
   ]);
   // Not imported sooner, because it needs the libraries that have just been installed.
   const { runStages } = await import('../checks/stages.ts');
-  const { failed } = await runStages(stages);
-  process.exitCode = failed > 0 ? 1 : 0;
+  const { failures } = await runStages(stages);
+  process.exitCode = failures.length > 0 ? 1 : 0;
 }
