@@ -9,6 +9,8 @@ const UNUSED =
 
 module.exports = backstageConfig.then(config => ({
   ...config,
+  // It bounds only a failure. On a busy machine, a test that computes can pass the default of 5 s.
+  testTimeout: 60_000,
   projects: config.projects.map(project => {
     const [transformer, options] = project.transform[JAVASCRIPT];
     return {
