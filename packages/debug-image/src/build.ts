@@ -38,7 +38,7 @@ const CONFIG: ImageConfig = {
     'SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt',
     'PAGER=less',
     'EDITOR=vi',
-    // There is nowhere to write, and these would complain of it.
+    // The home directory is read-only, and these would complain of it.
     'LESSHISTFILE=-',
     'PSQL_HISTORY=/dev/null',
     'REDISCLI_HISTFILE=/dev/null',
@@ -110,7 +110,7 @@ export async function buildDebugImage(
 async function hashInputs(settings: string[]): Promise<string> {
   const patterns = [
     'src/!(*.test).ts',
-    'supervisor/{go.mod,!(*_test).go}',
+    'supervisor/{go.mod,{.,broker,proc}/!(*_test).go}',
     'rootfs/**',
   ];
   const entries = await Array.fromAsync(

@@ -15,8 +15,8 @@ import { listTree } from './oci.ts';
 import { run } from './run.ts';
 
 const PACKAGES = [
-  'bash bash-completion dash readline-common ncurses-base ncurses-bin',
-  'coreutils diffutils findutils grep gzip less mawk sed tar vim-tiny',
+  'bash bash-completion readline-common ncurses-base ncurses-bin',
+  'coreutils diffutils findutils grep gzip less mawk sed tar tmux vim-tiny',
   'bsdextrautils debianutils hostname procps util-linux',
   'bind9-dnsutils ca-certificates curl iproute2 netbase openssl',
   'jq postgresql-client redis-tools',
@@ -46,7 +46,8 @@ const LINKS = {
   vi: 'vim.tiny',
   view: 'vim.tiny',
   pager: 'less',
-  sh: 'dash',
+  // A signal can interrupt a call that waits for the broker, and dash would then fail to fork.
+  sh: 'bash',
   which: 'which.debianutils',
 };
 
@@ -119,6 +120,13 @@ export async function assembleToolbox(
     await readFile('/etc/os-release'),
   );
   await cp(join(import.meta.dirname, '../rootfs'), rootfs, { recursive: true });
+  // With no cache and no archive, each program tries dozens of paths for its libraries and its
+  // locale, and the broker must answer each.
+  const locale = join(rootfs, 'usr/lib/locale/C.utf8');
+  await run('localedef', [`--prefix=${rootfs}`, '--add-to-archive', locale]);
+  await rm(locale, { recursive: true });
+  await run('/sbin/ldconfig', ['-r', rootfs, '-X', '--ignore-aux-cache']);
+  await rm(join(rootfs, 'var/cache'), { recursive: true, force: true });
   await normalizeModes(rootfs);
   // The container's termination message is mounted in here, out of the shell's reach.
   await mkdir(join(rootfs, 'root'), { recursive: true });

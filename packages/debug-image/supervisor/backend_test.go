@@ -1,7 +1,9 @@
 package main
 
 import (
+	"bytes"
 	"crypto/tls"
+	"encoding/json"
 	"regexp"
 	"strconv"
 	"strings"
@@ -15,14 +17,17 @@ type backend struct {
 	link *link
 	tls  *tls.Conn
 
-	manual  bool // the test sends the acks
-	typed   int64
-	input   inputAck
-	output  window
-	matched int
-	pongs   int
-	exit    *exit
-	refusal string
+	manual     bool // the test sends the acks
+	typed      int64
+	input      inputAck
+	output     window
+	events     []placed
+	firstEvent int64
+	unbrokered string
+	matched    int
+	pongs      int
+	exit       *exit
+	refusal    string
 }
 
 func newHello() hello {
@@ -39,7 +44,7 @@ func newHello() hello {
 func (c *container) greet(lane string, hello hello) *backend {
 	c.t.Helper()
 	b := c.dial(lane, c.key)
-	b.output.start = hello.OutputOffset
+	b.output.start, b.firstEvent = hello.OutputOffset, hello.ActivityOffset
 	b.send(messageFrame(kindHello, hello))
 	b.step()
 	b.typed = b.input.Offset
@@ -57,7 +62,7 @@ func (c *container) connect() *backend {
 func (c *container) resume(old *backend) *backend {
 	c.t.Helper()
 	hello := newHello()
-	hello.OutputOffset = old.output.end()
+	hello.OutputOffset, hello.ActivityOffset = old.output.end(), old.eventsEnd()
 	b := c.greet("e", hello)
 	b.ack()
 	return b
@@ -70,8 +75,10 @@ func (b *backend) send(f frame) {
 	}
 }
 
+func (b *backend) eventsEnd() int64 { return b.firstEvent + int64(len(b.events)) }
+
 func (b *backend) ack() {
-	b.send(messageFrame(kindAck, ack{b.output.end(), b.output.end() + 1<<20, b.exit != nil}))
+	b.send(messageFrame(kindAck, ack{b.output.end(), b.output.end() + 1<<20, b.eventsEnd(), b.exit != nil}))
 }
 
 func (b *backend) write(text string) {
@@ -86,8 +93,25 @@ func (b *backend) step() {
 		b.t.Fatalf("%v; refusal %q; output ends %q", err, b.refusal, b.output.bytes[max(0, len(b.output.bytes)-500):])
 	}
 	switch f.kind {
-	case kindWelcome, kindInputAck:
+	case kindWelcome:
+		var first welcome
+		f.message(&first)
+		b.input, b.unbrokered = first.inputAck, first.Unbrokered
+	case kindInputAck:
 		f.message(&b.input)
+	case kindActivity:
+		first, lines, _ := f.numbered()
+		expectEqual(b.t, first, b.eventsEnd())
+		for line := range bytes.Lines(lines) {
+			offset, text, _ := bytes.Cut(line, []byte(" "))
+			event := placed{offset: must(strconv.ParseInt(string(offset), 10, 64))}
+			expectEqual(b.t, json.Unmarshal(text, &event.Event), nil)
+			expectEqual(b.t, event.offset >= b.output.end() && len(text) <= 8<<10, true)
+			b.events = append(b.events, event)
+		}
+		if !b.manual {
+			b.ack()
+		}
 	case kindOutput:
 		offset, data, _ := f.numbered()
 		if offset != b.output.end() || b.exit != nil {

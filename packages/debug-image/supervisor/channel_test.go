@@ -4,13 +4,16 @@ import (
 	"bytes"
 	"crypto/tls"
 	"fmt"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
+
+	"breakglass-supervisor/proc"
 )
 
 func (c *container) children() (pids []int) {
-	eachChild(c.process.Pid, func(pid int) { pids = append(pids, pid) })
+	proc.EachChild(c.process.Pid, func(pid int) { pids = append(pids, pid) })
 	return pids
 }
 
@@ -42,6 +45,7 @@ func TestOutputThatIsNotDurableIsSentAgain(t *testing.T) {
 
 	hello := newHello()
 	hello.OutputOffset = 100
+	hello.ActivityOffset = int64(len(slices.DeleteFunc(first.events, func(e placed) bool { return e.offset >= 100 })))
 	second := c.greet("e", hello)
 	second.ack()
 	second.await("DONE")
@@ -55,7 +59,7 @@ func TestABadHelloIsRefusedAndDisplacesNobody(t *testing.T) {
 	c := start(t)
 	current := c.connect()
 	for cause, spoil := range map[string]func(*hello){
-		"speaks protocol version 1, not 2": func(h *hello) { h.Version = 2 },
+		"speaks protocol version 2, not 1": func(h *hello) { h.Version = 1 },
 		"epoch 0 is stale":                 func(h *hello) { h.Epoch = 0 },
 		"cannot resume at 1000000":         func(h *hello) { h.OutputOffset = 1000000 },
 		"cannot be 0 by 24":                func(h *hello) { h.Cols = 0 },

@@ -27,6 +27,7 @@ type connection struct {
 	tls     *tls.Conn
 
 	sent, limit int64
+	sentEvents  int64
 	acked       bool // output waits for the first ack
 	askedToEnd  bool
 	toldInput   inputAck
@@ -155,9 +156,13 @@ func (c *connection) acknowledge(ack ack) error {
 	if ack.Durable > c.sent {
 		return refuse("output up to %d cannot be durable: only %d was sent", ack.Durable, c.sent)
 	}
+	if ack.Events > c.sentEvents {
+		return refuse("%d events cannot be durable: only %d were sent", ack.Events, c.sentEvents)
+	}
 	c.session.output.dropBefore(ack.Durable)
+	c.session.activity.dropBefore(ack.Events)
 	c.limit, c.acked = ack.Limit, true
-	if ack.ExitSeen && c.toldExit && ack.Durable == c.sent {
+	if ack.ExitSeen && c.toldExit && ack.Durable == c.sent && ack.Events == c.sentEvents {
 		c.session.delivered = true
 		nudge(c.session.attention)
 	}
@@ -167,7 +172,13 @@ func (c *connection) acknowledge(ack ack) error {
 // send is the only writer. It says what is true when the lane is free, so nothing queues up.
 func (c *connection) send() error {
 	s := c.session
-	for bytes := messageFrame(kindWelcome, welcome{c.toldInput, true}).encode(); ; {
+	first := welcome{inputAck: c.toldInput}
+	s.update(func() {
+		if s.terminal != nil {
+			first.Unbrokered = s.terminal.shell.Unbrokered
+		}
+	})
+	for bytes := messageFrame(kindWelcome, first).encode(); ; {
 		if _, err := c.tls.Write(bytes); err != nil {
 			return err
 		}
@@ -209,14 +220,21 @@ func (c *connection) next() frame {
 	}
 
 	unsent, room := s.output.end()-c.sent, s.budget.room()
-	if unsent > 0 && room > 0 {
-		return c.nextOutput(min(unsent, room))
+	if room > 0 {
+		ready := c.readyOutput(min(unsent, room))
+		if events := c.nextActivity(ready); events.kind != 0 {
+			return events
+		} else if ready > 0 {
+			return c.nextOutput(ready)
+		} else if unsent > 0 {
+			return frame{}
+		}
 	}
-	if s.exit == nil || !c.acked && !c.askedToEnd {
+	if s.exit == nil || !c.acked && (!c.askedToEnd || c.sentEvents < s.activity.end()) {
 		return frame{}
 	}
 	c.toldExit = true
-	if unsent > 0 {
+	if unsent > 0 || room == 0 && c.sentEvents < s.activity.end() {
 		return messageFrame(kindExit, exit{Reason: reasonOutputCap})
 	}
 	return messageFrame(kindExit, s.exit)
@@ -227,19 +245,20 @@ func (c *connection) nextInputAck() frame {
 	return messageFrame(kindInputAck, c.toldInput)
 }
 
+// readyOutput says how much of the waiting output may go now.
+func (c *connection) readyOutput(waiting int64) int64 {
+	if !c.session.hurry {
+		waiting = min(waiting, c.limit-c.sent)
+	}
+	if !c.acked || c.sinceInput >= echoAllowance && waiting < maxOutputChunk && time.Now().Before(c.holdUntil) {
+		return 0
+	}
+	return max(0, min(waiting, maxOutputChunk))
+}
+
 func (c *connection) nextOutput(ready int64) frame {
 	s := c.session
-	if !s.hurry {
-		ready = min(ready, c.limit-c.sent)
-	}
-	if !c.acked || ready <= 0 {
-		return frame{}
-	}
-	if c.sinceInput >= echoAllowance && ready < maxOutputChunk && time.Now().Before(c.holdUntil) {
-		return frame{}
-	}
-
-	data := s.output.bytes[c.sent-s.output.start:][:min(ready, maxOutputChunk)]
+	data := s.output.bytes[c.sent-s.output.start:][:ready]
 	due := numberedFrame(kindOutput, c.sent, data)
 	c.sent += int64(len(data))
 	if c.sinceInput += int64(len(data)); c.sinceInput >= echoAllowance {

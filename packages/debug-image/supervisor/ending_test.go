@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"breakglass-supervisor/proc"
 )
 
 func expectDead(t *testing.T, pid int) {
@@ -19,7 +21,7 @@ func expectDead(t *testing.T, pid int) {
 
 func hasGrandchild(c *container, name string) (found bool) {
 	for _, child := range c.children() {
-		eachChild(child, func(pid int) {
+		proc.EachChild(child, func(pid int) {
 			command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", pid))
 			found = found || string(command) == name+"\n"
 		})
@@ -62,7 +64,7 @@ func TestProcessesThatKeepForkingAreKilledToo(t *testing.T) {
 		"the tree grows deeper":            `[ $1 -gt 19700 ] && { setsid sh -c "$0" "$0" $(($1-1)) & }; exec sleep 100`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := start(t)
+			c := start(t, "processes", 4096, "process-control", true)
 			path := filepath.Join(programs, newAddress("fifo"))
 			expectEqual(t, syscall.Mkfifo(path, 0o600), nil)
 			os.Chmod(path, 0o666)

@@ -9,7 +9,7 @@ import (
 
 // The inner framing, inside TLS: a kind, a 32-bit length and a payload. See docs/contributing/supervisor.md.
 const (
-	protocolVersion = 1
+	protocolVersion = 2
 	maxPayload      = 64 << 10
 	headerSize      = 5
 	offsetSize      = 8
@@ -31,6 +31,7 @@ const (
 const (
 	kindWelcome  = 'w'
 	kindOutput   = 'o'
+	kindActivity = 'v'
 	kindInputAck = 'a'
 	kindPong     = 'p'
 	kindExit     = 'x'
@@ -52,10 +53,11 @@ type deadline struct {
 }
 
 type hello struct {
-	Version      int    `json:"version"`
-	Epoch        int64  `json:"epoch"`
-	OutputOffset int64  `json:"outputOffset"`
-	Greeting     string `json:"greeting"`
+	Version        int    `json:"version"`
+	Epoch          int64  `json:"epoch"`
+	OutputOffset   int64  `json:"outputOffset"`
+	ActivityOffset int64  `json:"activityOffset"`
+	Greeting       string `json:"greeting"`
 	size
 	deadline
 }
@@ -63,6 +65,7 @@ type hello struct {
 type ack struct {
 	Durable  int64 `json:"durable"`
 	Limit    int64 `json:"limit"`
+	Events   int64 `json:"events"` // how many are durable
 	ExitSeen bool  `json:"exitSeen"`
 }
 
@@ -79,8 +82,8 @@ type inputAck struct {
 
 type welcome struct {
 	inputAck
-	// Tells the backend that it may send interrupts, which an older image refuses.
-	Interrupts bool `json:"interrupts"`
+	// Why this node records no activity, if it does not.
+	Unbrokered string `json:"unbrokered,omitempty"`
 }
 
 type exit struct {
@@ -91,11 +94,13 @@ type exit struct {
 // A refusal tells an authenticated peer why its connection is closed.
 type refusal struct {
 	Message string `json:"message"`
+	// To connect again would not help, and the message is for the user.
+	Final bool `json:"final,omitempty"`
 }
 
 func (r refusal) Error() string { return r.Message }
 
-func refuse(format string, args ...any) error { return refusal{fmt.Sprintf(format, args...)} }
+func refuse(format string, args ...any) error { return refusal{Message: fmt.Sprintf(format, args...)} }
 
 func readFrame(from io.Reader) (frame, error) {
 	var header [headerSize]byte

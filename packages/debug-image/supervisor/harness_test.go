@@ -30,7 +30,9 @@ func TestMain(m *testing.M) {
 	}
 	os.Chmod(programs, 0o755)
 	build("supervisor", ".")
-	build("probe", "./testdata/probe")
+	for _, name := range []string{"probe", "ways", "without"} {
+		build(name, "./testdata/"+name)
+	}
 	code := m.Run()
 	os.RemoveAll(programs)
 	os.Exit(code)
@@ -95,17 +97,18 @@ type container struct {
 
 func unixIn(seconds int) int64 { return time.Now().Unix() + int64(seconds) }
 
-// start takes flags as pairs of name and value.
+// start takes flags as pairs of name and value. The name "without" is for what the node lacks.
 func start(t *testing.T, overrides ...any) *container {
 	t.Parallel()
 	c := &container{t: t, key: must(newIdentity()), gone: make(chan struct{}), links: map[string]*link{}}
 	sum := sha256.Sum256(must(x509.ParseCertificate(c.key.Certificate[0])).RawSubjectPublicKeyInfo)
-	flags := map[any]any{"key": hex.EncodeToString(sum[:]), "ends-at": 600, "limit": 600, "disconnect": 600}
+	flags := map[any]any{"key": hex.EncodeToString(sum[:]), "ends-at": 600, "limit": 600, "disconnect": 600, "without": "nothing"}
 	for i := 0; i < len(overrides); i += 2 {
 		flags[overrides[i]] = overrides[i+1]
 	}
 	flags["ends-at"], flags["limit"] = unixIn(flags["ends-at"].(int)), unixIn(flags["limit"].(int))
-	command := unprivileged(filepath.Join(programs, "supervisor"), "serve")
+	command := unprivileged(filepath.Join(programs, "without"), flags["without"].(string), filepath.Join(programs, "supervisor"), "serve")
+	delete(flags, "without")
 	for name, value := range flags {
 		command.Args = append(command.Args, fmt.Sprintf("--%v=%v", name, value))
 	}

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+
+	"breakglass-supervisor/broker"
 )
 
-const usage = "usage: breakglass-supervisor serve --key=HEX --ends-at=UNIX --limit=UNIX --disconnect=SECONDS [--network=none|allow] [--log-cap=BYTES]\n       breakglass-supervisor install DIR\n       breakglass-supervisor sleep"
+const usage = "usage: breakglass-supervisor serve --key=HEX --ends-at=UNIX --limit=UNIX --disconnect=SECONDS [TERM...]\n       breakglass-supervisor install DIR\n       breakglass-supervisor sleep"
 
 func main() {
 	if err := dispatch(os.Args[1:]); err != nil {
@@ -24,6 +26,8 @@ func dispatch(args []string) error {
 			return err
 		}
 		return serve(terms)
+	case len(args) == 2 && args[0] == "confine":
+		return broker.Confine(args[1])
 	case len(args) == 2 && args[0] == "install":
 		return install(args[1])
 	case len(args) == 1 && args[0] == "sleep":

@@ -1,13 +1,13 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
+
+	"breakglass-supervisor/proc"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 // detaches. That is what tells it from the app's processes, which may have the same user and
 // the same PID namespace.
 func adoptOrphans() error {
-	if err := prctl(prSetChildSubreaper, 1); err != nil {
+	if err := proc.Prctl(prSetChildSubreaper, 1); err != nil {
 		return fmt.Errorf("cannot adopt orphans: %w", err)
 	}
 	if _, err := os.Stat(fmt.Sprintf("/proc/self/task/%d/children", os.Getpid())); err != nil && os.Getpid() != 1 {
@@ -56,7 +56,7 @@ func killDescendants() bool {
 			// The namespace is the session's alone.
 			syscall.Kill(-1, syscall.SIGKILL)
 		}
-		eachChild(self, killChild)
+		proc.EachChild(self, killChild)
 		time.Sleep(100 * time.Microsecond)
 	}
 	return true
@@ -66,7 +66,7 @@ func killChild(child int) {
 	// Stopped, it neither forks nor hands its children on while they are listed.
 	syscall.Kill(child, syscall.SIGSTOP)
 	group, err := syscall.Getpgid(child)
-	eachChild(child, func(pid int) { killBelow(child, pid) })
+	proc.EachChild(child, func(pid int) { killBelow(child, pid) })
 	syscall.Kill(child, syscall.SIGKILL)
 	// The shell began a new terminal session, so no group below it holds an outsider. A signal
 	// to a group also reaches a process that is being forked.
@@ -78,44 +78,26 @@ func killChild(child int) {
 // killBelow keeps up with a tree that grows. Here an id could be reused, so the process is
 // pinned and then checked. One that is skipped becomes a child, and dies in a later round.
 func killBelow(parent, pid int) {
-	pinned, _, errno := syscall.Syscall(sysPidfdOpen, uintptr(pid), 0, 0)
-	if errno != 0 {
+	pinned, err := proc.Pin(pid)
+	if err != nil {
 		return
 	}
-	defer syscall.Close(int(pinned))
-	if parentOf(pid) != parent {
+	defer pinned.Close()
+	if proc.StatOf(pid).Parent != parent {
 		return
 	}
-	send := func(signal syscall.Signal) { syscall.Syscall6(sysPidfdSendSignal, pinned, uintptr(signal), 0, 0, 0, 0) }
-	send(syscall.SIGSTOP)
-	eachChild(pid, func(child int) { killBelow(pid, child) })
-	send(syscall.SIGKILL)
+	pinned.Signal(syscall.SIGSTOP)
+	proc.EachChild(pid, func(child int) { killBelow(pid, child) })
+	pinned.Signal(syscall.SIGKILL)
 }
 
-func eachChild(parent int, visit func(pid int)) {
-	threads, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", parent))
-	for _, thread := range threads {
-		list, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%s/children", parent, thread.Name()))
-		for _, word := range strings.Fields(string(list)) {
-			if pid, err := strconv.Atoi(word); err == nil && pid > 0 {
-				visit(pid)
-			}
+// keepDescriptors keeps from the shell whatever this process inherited, such as an open socket.
+func keepDescriptors() error {
+	entries, err := os.ReadDir("/proc/self/fd")
+	for _, entry := range entries {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil {
+			syscall.CloseOnExec(fd)
 		}
 	}
-}
-
-// parentOf is 0 for a process that has gone.
-func parentOf(pid int) (parent int) {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	// The name, in brackets, may hold anything. The state and the parent follow it.
-	var state string
-	fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &parent)
-	return parent
-}
-
-func prctl(option, value uintptr) error {
-	if _, _, errno := syscall.Syscall6(syscall.SYS_PRCTL, option, value, 0, 0, 0, 0); errno != 0 {
-		return errno
-	}
-	return nil
+	return err
 }

@@ -6,7 +6,6 @@ const maxLeftover = 1 << 20
 // pumpOutput reads the terminal no further than the backend allows. A program that prints more
 // blocks, so Ctrl-C has no backlog to wait for.
 func (s *session) pumpOutput() {
-	buffer := make([]byte, 16<<10)
 	for {
 		s.mu.Lock()
 		for s.outputRoom() <= 0 {
@@ -17,22 +16,26 @@ func (s *session) pumpOutput() {
 		err := s.terminal.whenReadable(func() (done bool) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			room := min(s.outputRoom(), int64(len(buffer)))
-			if room <= 0 {
-				return true
-			}
-			data := s.terminal.readNow(buffer[:room])
-			if len(data) == 0 {
-				return false
-			}
-			s.output.add(data)
-			s.changed.Broadcast()
-			return true
+			return s.outputRoom() <= 0 || s.readOutput()
 		})
 		if err != nil {
 			return
 		}
 	}
+}
+
+// readOutput reports whether there was any, and room for it. The lock is held.
+func (s *session) readOutput() bool {
+	room := min(s.outputRoom(), int64(len(s.buffer)))
+	if room <= 0 {
+		return false
+	}
+	data := s.terminal.readNow(s.buffer[:room])
+	if len(data) > 0 {
+		s.output.add(data)
+		s.changed.Broadcast()
+	}
+	return len(data) > 0
 }
 
 func (s *session) outputRoom() int64 {
@@ -44,9 +47,8 @@ func (s *session) outputRoom() int64 {
 
 // collectLeftover takes what dead processes left in the terminal. The lock is held.
 func (s *session) collectLeftover() {
-	buffer := make([]byte, 16<<10)
 	for stop := s.output.end() + maxLeftover; s.terminal != nil && s.output.end() < stop; {
-		data := s.terminal.readNow(buffer)
+		data := s.terminal.readNow(s.buffer[:])
 		if len(data) == 0 {
 			return
 		}

@@ -7,17 +7,19 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"breakglass-supervisor/proc"
 )
 
 // After SIGTERM the pod is going, and must not wait long for a backend to hear of it.
 const terminationLinger = 2 * time.Second
 
 // With no backend to hear why the session ended, the exit status is all that tells it later.
-var unheardStatus = map[string]int{reasonAbandoned: 10, reasonDeadline: 11, reasonOutputCap: 12, reasonExited: 13}
+var unheardStatus = map[string]int{reasonAbandoned: 10, reasonDeadline: 11, reasonOutputCap: 12, reasonExited: 13, reasonActivityCap: 14}
 
 func serve(terms terms) error {
 	// First: the shell runs as the same user, and must not open this process's memory or streams.
-	if err := prctl(syscall.PR_SET_DUMPABLE, 0); err != nil {
+	if err := proc.Prctl(syscall.PR_SET_DUMPABLE, 0); err != nil {
 		return fmt.Errorf("cannot protect this process: %w", err)
 	}
 	if !time.Now().Before(terms.endsAt) {
@@ -52,7 +54,13 @@ func serve(terms terms) error {
 
 	// From here on nothing is printed: a blocked stream must not delay the end.
 	code := s.watch(terminated, childEnded)
-	if !killDescendants() {
+	killed := killDescendants()
+	s.update(func() {
+		if s.terminal != nil {
+			s.terminal.shell.Close()
+		}
+	})
+	if !killed {
 		// The runtime kills what is left in a container whose first process has gone.
 		os.Exit(1)
 	}
@@ -91,7 +99,7 @@ func (s *session) watch(terminated, childEnded <-chan os.Signal) (code *int) {
 		case <-childEnded:
 			s.update(func() {
 				reapChildren(func(pid, status int) {
-					if s.terminal != nil && pid == s.terminal.shell && s.reason == "" {
+					if s.terminal != nil && pid == s.terminal.shell.PID && s.reason == "" {
 						code = &status
 						s.end(reasonExited)
 					}

@@ -17,12 +17,13 @@ const (
 )
 
 const (
-	reasonExited     = "exited"
-	reasonEnded      = "ended"
-	reasonDeadline   = "deadline"
-	reasonAbandoned  = "abandoned"
-	reasonOutputCap  = "output-cap"
-	reasonTerminated = "terminated"
+	reasonExited      = "exited"
+	reasonEnded       = "ended"
+	reasonDeadline    = "deadline"
+	reasonAbandoned   = "abandoned"
+	reasonOutputCap   = "output-cap"
+	reasonActivityCap = "activity-cap"
+	reasonTerminated  = "terminated"
 )
 
 // A window holds the bytes of a numbered stream from start on.
@@ -53,7 +54,9 @@ type session struct {
 
 	terminal      *terminal // nil until the first hello
 	input, output window
-	discardBefore int64 // input before this offset was cancelled by a signal key
+	activity      activity
+	buffer        [16 << 10]byte // for reading the terminal
+	discardBefore int64          // input before this offset was cancelled by a signal key
 	current       *connection
 	epoch         int64
 	endsAt        time.Time
@@ -109,6 +112,8 @@ func (s *session) admit(c *connection, hello hello) error {
 		return refuse("epoch %d is stale: the session is at epoch %d", hello.Epoch, s.epoch)
 	case hello.OutputOffset < s.output.start || hello.OutputOffset > s.output.end():
 		return refuse("output cannot resume at %d: bytes %d to %d are held", hello.OutputOffset, s.output.start, s.output.end())
+	case hello.ActivityOffset < s.activity.start || hello.ActivityOffset > s.activity.end():
+		return refuse("activity cannot resume at %d: events %d to %d are held", hello.ActivityOffset, s.activity.start, s.activity.end())
 	}
 	if err := s.resize(hello.size); err != nil {
 		return err
@@ -119,22 +124,28 @@ func (s *session) admit(c *connection, hello hello) error {
 	}
 	if s.terminal == nil && s.reason == "" {
 		if err := s.startShell(hello); err != nil {
-			return refuse("the shell cannot start: %v", err)
+			s.end(reasonEnded)
+			return refusal{Message: "The shell cannot start: " + err.Error() + ".", Final: true}
 		}
 	}
 
 	if s.current != nil {
-		s.current.dismiss(refusal{"a newer connection took the session over"})
+		s.current.dismiss(refuse("a newer connection took the session over"))
 	}
 	s.current, s.epoch, s.lastHeard = c, hello.Epoch, time.Now()
 	s.output.dropBefore(hello.OutputOffset)
+	s.activity.dropBefore(hello.ActivityOffset)
+	c.sentEvents = hello.ActivityOffset
 	c.sent, c.limit, c.toldInput = hello.OutputOffset, hello.OutputOffset, s.inputState()
 	return nil
 }
 
 func (s *session) startShell(hello hello) (err error) {
-	if s.terminal, err = openTerminal(hello.size, s.terms.allowNetwork); err != nil {
+	if s.terminal, err = openTerminal(hello.size, s.terms.shell, s.record); err != nil {
 		return err
+	}
+	if s.terminal.shell.Unbrokered != "" {
+		hello.Greeting += "This node cannot record activity, so only the terminal is recorded.\n$TMPDIR is in the copy's /dev/shm, and has only that size.\n\n"
 	}
 	s.output.add([]byte(strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace(hello.Greeting)))
 	go s.pumpOutput()

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"unsafe"
+
+	"breakglass-supervisor/broker"
 )
 
 // A terminal is a pseudo-terminal with the session's shell on it.
@@ -14,10 +16,10 @@ type terminal struct {
 	master *os.File
 	fd     int // the master's, which never blocks
 	tty    int // the shell's end
-	shell  int
+	shell  *broker.Shell
 }
 
-func openTerminal(size size, allowNetwork bool) (_ *terminal, err error) {
+func openTerminal(size size, terms broker.Terms, record broker.Recorder) (_ *terminal, err error) {
 	const flags = syscall.O_RDWR | syscall.O_NOCTTY | syscall.O_CLOEXEC
 	fd, err := syscall.Open("/dev/ptmx", flags|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -38,7 +40,7 @@ func openTerminal(size size, allowNetwork bool) (_ *terminal, err error) {
 	if t.tty, err = syscall.Open(name, flags, 0); err != nil {
 		return nil, fmt.Errorf("open %s: %w", name, err)
 	}
-	if err = confined(allowNetwork, func() error { return t.startShell(uintptr(t.tty)) }); err != nil {
+	if t.shell, err = broker.Start(terms, shellProgram(), shellEnvironment(), name, t.tty, record); err != nil {
 		syscall.Close(t.tty)
 		return nil, err
 	}
@@ -65,21 +67,19 @@ func (t *terminal) prepare(size size) (string, error) {
 	return fmt.Sprintf("/dev/pts/%d", number), t.resize(size)
 }
 
-func (t *terminal) startShell(tty uintptr) (err error) {
-	shell := "/bin/bash"
-	if _, err := os.Stat(shell); err != nil {
-		shell = "/bin/sh"
+func shellProgram() string {
+	if _, err := os.Stat("/bin/bash"); err != nil {
+		return "/bin/sh"
 	}
-	environment := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "TERM=") })
-	t.shell, err = syscall.ForkExec(shell, []string{shell}, &syscall.ProcAttr{
-		Env:   append(environment, "TERM=xterm-256color"),
-		Files: []uintptr{tty, tty, tty},
-		Sys:   &syscall.SysProcAttr{Setsid: true, Setctty: true},
+	return "/bin/bash"
+}
+
+func shellEnvironment() []string {
+	environment := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return name == "TERM" || slices.Contains(broker.Variables, name)
 	})
-	if err != nil {
-		return fmt.Errorf("run %s: %w", shell, err)
-	}
-	return nil
+	return append(environment, "TERM=xterm-256color")
 }
 
 func (t *terminal) resize(to size) error {

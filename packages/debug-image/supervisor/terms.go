@@ -8,23 +8,26 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"breakglass-supervisor/broker"
 )
 
 // terms are what the pod's spec tells the supervisor. Admission checks few of them, so none
 // may ever name a program or weaken the channel.
 type terms struct {
-	key          [sha256.Size]byte
-	endsAt       time.Time
-	limit        time.Time
-	disconnect   time.Duration
-	allowNetwork bool
-	logCap       int64 // 0 for none
+	key         [sha256.Size]byte
+	endsAt      time.Time
+	limit       time.Time
+	disconnect  time.Duration
+	logCap      int64 // 0 for none
+	activityCap int64
+	shell       broker.Terms
 }
 
 // parseTerms is stricter than the flag package: one spelling, and no flag twice. The admission
-// policies count on that when they look for --network and --limit.
+// policies count on that when they look for a flag such as --network.
 func parseTerms(args []string) (terms, error) {
-	var parsed terms
+	parsed := terms{activityCap: 100_000, shell: broker.Terms{Scratch: 16 << 20, Processes: 128, Connections: 64, EventSize: 8 << 10}}
 	seen := map[string]bool{}
 	for _, arg := range args {
 		name, value, _ := strings.Cut(arg, "=")
@@ -67,10 +70,31 @@ func (t *terms) set(name, value string) (err error) {
 		number, err = wholeNumber(value, 1, 24*60*60)
 		t.disconnect = time.Duration(number) * time.Second
 	case "--network":
-		if value != "none" && value != "allow" {
-			return errors.New("must be none or allow")
+		t.shell.Network, err = either(value, "none", "allow")
+	case "--process-control":
+		t.shell.Control, err = either(value, "false", "true")
+	case "--fallback":
+		t.shell.Fallback, err = either(value, "none", "allow")
+	case "--destinations":
+		for text := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ',' }) {
+			destination, err := broker.ParseDestination(text)
+			if err != nil {
+				return err
+			}
+			t.shell.Destinations = append(t.shell.Destinations, destination)
 		}
-		t.allowNetwork = value == "allow"
+	case "--memory":
+		t.shell.Memory, err = wholeNumber(value, 1<<20, largest)
+	case "--scratch":
+		t.shell.Scratch, err = wholeNumber(value, 1<<10, largest)
+	case "--processes":
+		t.shell.Processes, err = wholeNumber(value, 8, 4096)
+	case "--connections":
+		t.shell.Connections, err = wholeNumber(value, 1, 4096)
+	case "--event-size":
+		t.shell.EventSize, err = wholeNumber(value, 2<<10, 15<<10) // one must fit in a frame
+	case "--activity-cap":
+		t.activityCap, err = wholeNumber(value, 1, largest)
 	case "--log-cap":
 		t.logCap, err = wholeNumber(value, smallestLogCap, 1<<62)
 	case "--warrant":
@@ -79,6 +103,13 @@ func (t *terms) set(name, value string) (err error) {
 		return errors.New("is not a flag of serve")
 	}
 	return err
+}
+
+func either(text, off, on string) (bool, error) {
+	if text != off && text != on {
+		return false, fmt.Errorf("must be %s or %s", off, on)
+	}
+	return text == on, nil
 }
 
 func wholeNumber(text string, least, most int64) (int64, error) {

@@ -25,9 +25,14 @@ func main() {
 		}
 		words[i] = uintptr(number)
 	}
-	if _, _, errno := syscall.Syscall6(words[0], words[1], words[2], words[3], words[4], words[5], words[6]); errno == syscall.EPERM {
+	switch _, _, errno := syscall.Syscall6(words[0], words[1], words[2], words[3], words[4], words[5], words[6]); errno {
+	case syscall.EPERM:
 		fmt.Println("denied")
-	} else {
+	case syscall.ENOSYS:
+		fmt.Println("unknown")
+	case syscall.EOPNOTSUPP, syscall.ENOTTY:
+		fmt.Println("unsupported")
+	default:
 		fmt.Println("reached")
 	}
 }

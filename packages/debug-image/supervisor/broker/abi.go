@@ -1,0 +1,90 @@
+package broker
+
+import "runtime"
+
+// An abi holds the numbers of the calls that the filter names, from the kernel's unistd.h. They are
+// data, not build tags, so that either machine can test both filters.
+type abi struct {
+	auditArch uint32
+	numbers   map[string]uint32
+}
+
+var native = abis[runtime.GOARCH]
+
+var abis = map[string]abi{
+	"amd64": {0xc000003e, map[string]uint32{
+		"accept": 43, "accept4": 288, "access": 21, "alarm": 37, "arch_prctl": 158, "bind": 49, "brk": 12, "capget": 125,
+		"chdir": 80, "chmod": 90, "chown": 92, "clock_getres": 229, "clock_gettime": 228, "clock_nanosleep": 230, "clone": 56,
+		"close": 3, "close_range": 436, "connect": 42, "copy_file_range": 326, "creat": 85, "dup": 32, "dup2": 33, "dup3": 292,
+		"epoll_create": 213, "epoll_create1": 291, "epoll_ctl": 233, "epoll_pwait": 281, "epoll_pwait2": 441, "epoll_wait": 232,
+		"eventfd": 284, "eventfd2": 290, "execve": 59, "execveat": 322, "exit": 60, "exit_group": 231, "faccessat": 269,
+		"faccessat2": 439, "fadvise64": 221, "fallocate": 285, "fchdir": 81, "fchmod": 91, "fchmodat": 268, "fchown": 93,
+		"fchownat": 260, "fcntl": 72, "fdatasync": 75, "fgetxattr": 193, "flistxattr": 196, "flock": 73, "fork": 57,
+		"fremovexattr": 199, "fsetxattr": 190, "fstat": 5, "fstatfs": 138, "fsync": 74, "ftruncate": 77, "futex": 202,
+		"get_mempolicy": 239, "getcpu": 309, "getcwd": 79, "getdents": 78, "getdents64": 217, "getegid": 108, "geteuid": 107,
+		"getgid": 104, "getgroups": 115, "getitimer": 36, "getpeername": 52, "getpgid": 121, "getpgrp": 111, "getpid": 39,
+		"getppid": 110, "getpriority": 140, "getrandom": 318, "getresgid": 120, "getresuid": 118, "getrlimit": 97, "getrusage": 98,
+		"getsid": 124, "getsockname": 51, "getsockopt": 55, "gettid": 186, "gettimeofday": 96, "getuid": 102, "getxattr": 191,
+		"inotify_add_watch": 254, "inotify_init": 253, "inotify_init1": 294, "inotify_rm_watch": 255, "ioctl": 16,
+		"ioprio_get": 252, "ioprio_set": 251, "kill": 62, "lchown": 94, "lgetxattr": 192, "link": 86, "linkat": 265, "listen": 50,
+		"listxattr": 194, "llistxattr": 195, "lremovexattr": 198, "lseek": 8, "lsetxattr": 189, "lstat": 6, "madvise": 28,
+		"membarrier": 324, "memfd_create": 319, "mincore": 27, "mkdir": 83, "mkdirat": 258, "mknod": 133, "mknodat": 259,
+		"mlock": 149, "mmap": 9, "mprotect": 10, "mq_getsetattr": 245, "mq_open": 240, "mq_timedreceive": 243, "mq_timedsend": 242,
+		"mq_unlink": 241, "mremap": 25, "msgctl": 71, "msgget": 68, "msgrcv": 70, "msgsnd": 69, "msync": 26, "munlock": 150,
+		"munmap": 11, "nanosleep": 35, "newfstatat": 262, "open": 2, "openat": 257, "pause": 34, "pidfd_getfd": 438, "pipe": 22,
+		"pipe2": 293, "poll": 7, "ppoll": 271, "prctl": 157, "pread64": 17, "preadv": 295, "preadv2": 327, "prlimit64": 302,
+		"process_vm_readv": 310, "process_vm_writev": 311, "pselect6": 270, "ptrace": 101, "pwrite64": 18, "pwritev": 296,
+		"pwritev2": 328, "read": 0, "readahead": 187, "readlink": 89, "readlinkat": 267, "readv": 19, "recvfrom": 45,
+		"recvmmsg": 299, "recvmsg": 47, "removexattr": 197, "rename": 82, "renameat": 264, "renameat2": 316, "restart_syscall": 219,
+		"rmdir": 84, "rseq": 334, "rt_sigaction": 13, "rt_sigpending": 127, "rt_sigprocmask": 14, "rt_sigqueueinfo": 129,
+		"rt_sigreturn": 15, "rt_sigsuspend": 130, "rt_sigtimedwait": 128, "rt_tgsigqueueinfo": 297, "sched_get_priority_max": 146,
+		"sched_get_priority_min": 147, "sched_getaffinity": 204, "sched_getattr": 315, "sched_getparam": 143,
+		"sched_getscheduler": 145, "sched_setaffinity": 203, "sched_setattr": 314, "sched_setparam": 142, "sched_setscheduler": 144,
+		"sched_yield": 24, "seccomp": 317, "select": 23, "semctl": 66, "semget": 64, "semop": 65, "semtimedop": 220, "sendfile": 40,
+		"sendmmsg": 307, "sendmsg": 46, "sendto": 44, "set_robust_list": 273, "set_tid_address": 218, "setfsgid": 123,
+		"setfsuid": 122, "setgid": 106, "setitimer": 38, "setpgid": 109, "setpriority": 141, "setregid": 114, "setresgid": 119,
+		"setresuid": 117, "setreuid": 113, "setrlimit": 160, "setsid": 112, "setsockopt": 54, "setuid": 105, "setxattr": 188,
+		"shmat": 30, "shmctl": 31, "shmdt": 67, "shmget": 29, "shutdown": 48, "sigaltstack": 131, "signalfd": 282, "signalfd4": 289,
+		"socket": 41, "socketpair": 53, "splice": 275, "stat": 4, "statfs": 137, "statx": 332, "symlink": 88, "symlinkat": 266,
+		"sync": 162, "sysinfo": 99, "tee": 276, "tgkill": 234, "time": 201, "timer_create": 222, "timer_delete": 226,
+		"timer_getoverrun": 225, "timer_gettime": 224, "timer_settime": 223, "timerfd_create": 283, "timerfd_gettime": 287,
+		"timerfd_settime": 286, "times": 100, "tkill": 200, "truncate": 76, "umask": 95, "uname": 63, "unlink": 87, "unlinkat": 263,
+		"utimensat": 280, "vfork": 58, "wait4": 61, "waitid": 247, "write": 1, "writev": 20,
+	}},
+	"arm64": {0xc00000b7, map[string]uint32{
+		"accept": 202, "accept4": 242, "bind": 200, "brk": 214, "capget": 90, "chdir": 49, "clock_getres": 114,
+		"clock_gettime": 113, "clock_nanosleep": 115, "clone": 220, "close": 57, "close_range": 436, "connect": 203,
+		"copy_file_range": 285, "dup": 23, "dup3": 24, "epoll_create1": 20, "epoll_ctl": 21, "epoll_pwait": 22, "epoll_pwait2": 441,
+		"eventfd2": 19, "execve": 221, "execveat": 281, "exit": 93, "exit_group": 94, "faccessat": 48, "faccessat2": 439,
+		"fadvise64": 223, "fallocate": 47, "fchdir": 50, "fchmod": 52, "fchmodat": 53, "fchown": 55, "fchownat": 54, "fcntl": 25,
+		"fdatasync": 83, "fgetxattr": 10, "flistxattr": 13, "flock": 32, "fremovexattr": 16, "fsetxattr": 7, "fstat": 80,
+		"fstatfs": 44, "fsync": 82, "ftruncate": 46, "futex": 98, "get_mempolicy": 236, "getcpu": 168, "getcwd": 17,
+		"getdents64": 61, "getegid": 177, "geteuid": 175, "getgid": 176, "getgroups": 158, "getitimer": 102, "getpeername": 205,
+		"getpgid": 155, "getpid": 172, "getppid": 173, "getpriority": 141, "getrandom": 278, "getresgid": 150, "getresuid": 148,
+		"getrlimit": 163, "getrusage": 165, "getsid": 156, "getsockname": 204, "getsockopt": 209, "gettid": 178,
+		"gettimeofday": 169, "getuid": 174, "getxattr": 8, "inotify_add_watch": 27, "inotify_init1": 26, "inotify_rm_watch": 28,
+		"ioctl": 29, "ioprio_get": 31, "ioprio_set": 30, "kill": 129, "lgetxattr": 9, "linkat": 37, "listen": 201, "listxattr": 11,
+		"llistxattr": 12, "lremovexattr": 15, "lseek": 62, "lsetxattr": 6, "madvise": 233, "membarrier": 283, "memfd_create": 279,
+		"mincore": 232, "mkdirat": 34, "mknodat": 33, "mlock": 228, "mmap": 222, "mprotect": 226, "mq_getsetattr": 185,
+		"mq_open": 180, "mq_timedreceive": 183, "mq_timedsend": 182, "mq_unlink": 181, "mremap": 216, "msgctl": 187, "msgget": 186,
+		"msgrcv": 188, "msgsnd": 189, "msync": 227, "munlock": 229, "munmap": 215, "nanosleep": 101, "newfstatat": 79, "openat": 56,
+		"pidfd_getfd": 438, "pipe2": 59, "ppoll": 73, "prctl": 167, "pread64": 67, "preadv": 69, "preadv2": 286, "prlimit64": 261,
+		"process_vm_readv": 270, "process_vm_writev": 271, "pselect6": 72, "ptrace": 117, "pwrite64": 68, "pwritev": 70,
+		"pwritev2": 287, "read": 63, "readahead": 213, "readlinkat": 78, "readv": 65, "recvfrom": 207, "recvmmsg": 243,
+		"recvmsg": 212, "removexattr": 14, "renameat": 38, "renameat2": 276, "restart_syscall": 128, "rseq": 293,
+		"rt_sigaction": 134, "rt_sigpending": 136, "rt_sigprocmask": 135, "rt_sigqueueinfo": 138, "rt_sigreturn": 139,
+		"rt_sigsuspend": 133, "rt_sigtimedwait": 137, "rt_tgsigqueueinfo": 240, "sched_get_priority_max": 125,
+		"sched_get_priority_min": 126, "sched_getaffinity": 123, "sched_getattr": 275, "sched_getparam": 121,
+		"sched_getscheduler": 120, "sched_setaffinity": 122, "sched_setattr": 274, "sched_setparam": 118, "sched_setscheduler": 119,
+		"sched_yield": 124, "seccomp": 277, "semctl": 191, "semget": 190, "semop": 193, "semtimedop": 192, "sendfile": 71,
+		"sendmmsg": 269, "sendmsg": 211, "sendto": 206, "set_robust_list": 99, "set_tid_address": 96, "setfsgid": 152,
+		"setfsuid": 151, "setgid": 144, "setitimer": 103, "setpgid": 154, "setpriority": 140, "setregid": 143, "setresgid": 149,
+		"setresuid": 147, "setreuid": 145, "setrlimit": 164, "setsid": 157, "setsockopt": 208, "setuid": 146, "setxattr": 5,
+		"shmat": 196, "shmctl": 195, "shmdt": 197, "shmget": 194, "shutdown": 210, "sigaltstack": 132, "signalfd4": 74,
+		"socket": 198, "socketpair": 199, "splice": 76, "statfs": 43, "statx": 291, "symlinkat": 36, "sync": 81, "sysinfo": 179,
+		"tee": 77, "tgkill": 131, "timer_create": 107, "timer_delete": 111, "timer_getoverrun": 109, "timer_gettime": 108,
+		"timer_settime": 110, "timerfd_create": 85, "timerfd_gettime": 87, "timerfd_settime": 86, "times": 153, "tkill": 130,
+		"truncate": 45, "umask": 166, "uname": 160, "unlinkat": 35, "utimensat": 88, "wait4": 260, "waitid": 95, "write": 64,
+		"writev": 66,
+	}},
+}
