@@ -11,15 +11,16 @@ export {
   type ControlPlane,
   startControlPlane,
 } from './cluster/bareControlPlane.ts';
-export { BUSYBOX_IMAGE } from './cluster/imageNames.ts';
+export { BUSYBOX_IMAGE, WAYS_IMAGE } from './cluster/imageNames.ts';
 export { applyManifests, renderLabManifests } from './cluster/manifests.ts';
 export { callCluster, readFromCluster } from './cluster/call.ts';
 export { listOf } from './cluster/kubectl.ts';
+export { pki } from './cluster/pki.ts';
 export { IDENTITY, identityTokenFile } from './cluster/provision.ts';
 export { appNamespace } from './demo/namespaces.ts';
 export { catalogDirectory } from './demo/service.ts';
 export { providerKey, stepUp } from './demo/stepUp.ts';
-export { webPodSpec, webWorkload } from './demo/workload.ts';
+export { shopDatabase, webPodSpec, webWorkload } from './demo/workload.ts';
 export type { KubernetesVersion } from './install/conda.ts';
 export { inCheckout, inLab, logFile } from './paths.ts';
 export { waitFor } from './poll.ts';

@@ -50,6 +50,8 @@ async function start({ invitation, ...choices }: Choices): Promise<void> {
       tools.minio,
       tools.mc,
       tools.cosign,
+      tools.coredns,
+      tools.postgres,
     ),
   ]);
   // Not imported sooner, because it needs the libraries that have just been installed.

@@ -1,6 +1,6 @@
-import { chownSync, existsSync, mkdirSync } from 'node:fs';
+import { chownSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { ports, postgresUrl } from './addresses.ts';
-import { binOf, install, tools } from './install/conda.ts';
+import { binOf, tools } from './install/conda.ts';
 import { inRun } from './paths.ts';
 import { withLock } from './process/lock.ts';
 import { run } from './process/run.ts';
@@ -25,39 +25,50 @@ function unprivileged(program: string, ...args: string[]): string[] {
   ];
 }
 
-export function postgres(): ServiceSpec {
+export function postgresServer(
+  directory: string,
+  address: string,
+  more: string[],
+): ServiceSpec {
   const settings = [
-    'listen_addresses=127.0.0.1',
+    `listen_addresses=${address}`,
     `port=${ports.postgres}`,
     'unix_socket_directories=',
-    'max_connections=400',
     // The default leaves files in the host's /dev/shm when the lab is killed.
     'dynamic_shared_memory_type=sysv',
+    ...more,
   ];
   return {
     command: unprivileged(
       'postgres',
       '-D',
-      data,
+      directory,
       ...settings.flatMap(setting => ['-c', setting]),
     ),
     stopSignal: 'SIGINT',
     probe: () =>
       run([
         'pg_isready',
-        '--host=127.0.0.1',
+        `--host=${address}`,
         `--port=${ports.postgres}`,
         '--username=postgres',
       ]),
   };
 }
 
-export async function startPostgres(): Promise<void> {
-  await install(tools.postgres);
-  await withLock(`${data}.lock`, async () => {
-    if (existsSync(`${data}/PG_VERSION`)) return;
-    mkdirSync(data, { recursive: true });
-    chownSync(data, NOBODY, NOBODY);
+/** For the portal's own data. */
+export const postgres = () =>
+  postgresServer(data, '127.0.0.1', ['max_connections=400']);
+
+/** `access` is the lines of its pg_hba.conf. */
+export async function createDataDirectory(
+  directory: string,
+  access: string[],
+): Promise<void> {
+  await withLock(`${directory}.lock`, async () => {
+    if (existsSync(`${directory}/PG_VERSION`)) return;
+    mkdirSync(directory, { recursive: true });
+    chownSync(directory, NOBODY, NOBODY);
     const options = [
       '--username=postgres',
       '--auth=trust',
@@ -65,8 +76,15 @@ export async function startPostgres(): Promise<void> {
       '--locale=C',
       '--no-sync',
     ];
-    await run(unprivileged('initdb', ...options, data), { name: 'initdb' });
+    await run(unprivileged('initdb', ...options, directory), {
+      name: 'initdb',
+    });
+    writeFileSync(`${directory}/pg_hba.conf`, access.join('\n'));
   });
+}
+
+export async function startPostgres(): Promise<void> {
+  await createDataDirectory(data, ['host all all 127.0.0.1/32 trust']);
   await control('postgres', 'start');
 }
 

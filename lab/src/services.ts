@@ -6,7 +6,9 @@ import {
   labControlPlane,
   scheduler,
 } from './cluster/controlPlane.ts';
+import { coreDns } from './cluster/dns.ts';
 import { containerd, kubelet } from './cluster/node.ts';
+import { shopDatabaseServer } from './demo/database.ts';
 import { demoServers } from './demo/service.ts';
 import { TUNNEL_SOCKET } from './otherCluster/tunnel.ts';
 import { backend, labPortal } from './portal/backend.ts';
@@ -31,6 +33,8 @@ export function labServices(): Service[] {
     new Service('scheduler', () => scheduler(labControlPlane)),
     new Service('containerd', containerd),
     new Service('kubelet', kubelet),
+    new Service('coredns', coreDns),
+    new Service('shop-database', shopDatabaseServer),
     new Service('tunnel-doorway', () => doorway(ports.tunnel, TUNNEL_SOCKET)),
     new Service('minio', minio),
     new Service('postgres', postgres),

@@ -18,6 +18,7 @@ import {
   startLabControlPlane,
   startNode,
 } from './cluster/start.ts';
+import { startShopDatabase } from './demo/database.ts';
 import { buildPortal, commandBuild, portalBuilds } from './install/builds.ts';
 import { installNodePackages } from './install/debian.ts';
 import {
@@ -70,6 +71,7 @@ async function startOnOwnCluster(
       await Promise.all([createIdentity(), createDemoNamespaces()]);
     }),
     step('Loading the images', () => loadImages([...labImages, debugImage])),
+    step("Starting the demo's database", startShopDatabase),
     startPortalsServices(settings),
   ]);
   if (!demo) {

@@ -86,6 +86,7 @@ export async function runStages(names: StageName[]): Promise<Tally> {
 /** It uses PostgreSQL and Rekor. Even at rest, the others would take a tenth of a core. */
 async function keepOnlyWhatJestUses(): Promise<void> {
   const cluster = [
+    'coredns',
     'kubelet',
     'controller-manager',
     'scheduler',

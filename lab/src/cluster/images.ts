@@ -14,7 +14,7 @@ import {
 import { fingerprint } from '../fingerprint.ts';
 import { binOf, tools } from '../install/conda.ts';
 import { busybox, toolEnvironment } from '../install/toolEnvironment.ts';
-import { cache, inCheckout } from '../paths.ts';
+import { cache, checkout, inCheckout } from '../paths.ts';
 import { withLock } from '../process/lock.ts';
 import { run } from '../process/run.ts';
 import { say, step } from '../progress.ts';
@@ -23,6 +23,7 @@ import {
   BUSYBOX_IMAGE,
   DEBUG_IMAGE_NAME,
   PAUSE_IMAGE,
+  WAYS_IMAGE,
   WEB_IMAGE,
 } from './imageNames.ts';
 
@@ -30,6 +31,9 @@ export interface Image {
   reference: string;
   archive: string;
 }
+
+/** An app that holds all that a shell could touch, and the program that tries to. */
+const WAYS_SOURCE = 'packages/debug-image/supervisor/testdata/ways';
 
 const repositoryOf = (reference: string) => reference.split(/[:@]/)[0];
 
@@ -57,7 +61,10 @@ export async function buildLabImages(): Promise<Image[]> {
     await buildImage(
       WEB_IMAGE,
       { Entrypoint: ['/web'], User: '1234:5678' },
-      addWeb,
+      rootfs => addProgram(rootfs, 'lab/demo/web'),
+    ),
+    await buildImage(WAYS_IMAGE, { Entrypoint: ['/ways'] }, rootfs =>
+      addProgram(rootfs, WAYS_SOURCE),
     ),
   ];
 }
@@ -83,9 +90,10 @@ async function buildImage(
   config: ImageConfig,
   fill: (rootfs: string) => Promise<void>,
 ): Promise<Image> {
-  const recipe = fingerprint(inCheckout('lab'), [
-    'demo/web/*',
-    'src/cluster/images.ts',
+  const recipe = fingerprint(checkout, [
+    'lab/demo/web/*',
+    `${WAYS_SOURCE}/*`,
+    'lab/src/cluster/images.ts',
   ]);
   const archive = join(
     cache,
@@ -117,7 +125,7 @@ async function addBusybox(rootfs: string): Promise<void> {
   }
 }
 
-async function addWeb(rootfs: string): Promise<void> {
+async function addProgram(rootfs: string, source: string): Promise<void> {
   await run(
     [
       'go',
@@ -126,10 +134,10 @@ async function addWeb(rootfs: string): Promise<void> {
       '-buildvcs=false',
       '-ldflags=-s -w',
       '-o',
-      join(rootfs, 'web'),
+      join(rootfs, basename(source)),
     ],
     {
-      cwd: inCheckout('lab/demo/web'),
+      cwd: inCheckout(source),
       env: toolEnvironment(),
     },
   );

@@ -7,6 +7,7 @@ import type { ServiceSpec } from '../process/Service.ts';
 import { adminKubeconfig, CONTAINERD_SOCKET } from '../sandbox/inside.ts';
 import { BRIDGE } from '../sandbox/network.ts';
 import { flags } from './controlPlane.ts';
+import { CLUSTER_DOMAIN } from './dns.ts';
 import { PAUSE_IMAGE } from './imageNames.ts';
 import { pki } from './pki.ts';
 
@@ -63,7 +64,8 @@ export function kubelet(): ServiceSpec {
       containerRuntimeEndpoint: `unix://${CONTAINERD_SOCKET}`,
       authentication: { x509: { clientCAFile: pki('ca.crt') } },
       cgroupDriver: 'cgroupfs',
-      cgroupsPerQOS: false,
+      clusterDNS: [nodeAddress],
+      clusterDomain: CLUSTER_DOMAIN,
       enforceNodeAllocatable: [],
       failSwapOn: false,
       oomScoreAdj: 0,

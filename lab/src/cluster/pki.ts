@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { nodeAddress } from '../addresses.ts';
+import { shopDatabase } from '../demo/workload.ts';
 import { toolEnvironment } from '../install/toolEnvironment.ts';
 import { inRun } from '../paths.ts';
 import { run } from '../process/run.ts';
@@ -59,6 +60,13 @@ export async function createPki(): Promise<void> {
     ...leaf,
     '-addext',
     'subjectAltName=DNS:localhost',
+  );
+  await issue(
+    'database',
+    '/CN=database',
+    ...leaf,
+    '-addext',
+    `subjectAltName=DNS:${shopDatabase.host}`,
   );
   await openssl('genrsa', '-out', 'provider.key', '2048');
   await issue('admin', '/O=system:masters/CN=admin', ...leaf);

@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { shopDatabaseObjects } from '../demo/database.ts';
 import { demoNamespaces } from '../demo/namespaces.ts';
 import { webWorkload } from '../demo/workload.ts';
 import { inRun } from '../paths.ts';
@@ -39,7 +40,7 @@ export async function issueToken(
 
 /** Before the manifests, which bind owners in one of them. */
 export async function createDemoNamespaces(): Promise<void> {
-  await create(demoNamespaces);
+  await create([...demoNamespaces, ...shopDatabaseObjects()]);
 }
 
 export async function deployDemoApps(): Promise<void> {

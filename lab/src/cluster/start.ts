@@ -21,6 +21,6 @@ export async function loadImages(images: Image[]): Promise<void> {
 }
 
 export async function startNode(): Promise<void> {
-  await control('kubelet', 'start');
+  await Promise.all([control('coredns', 'start'), control('kubelet', 'start')]);
   await waitForNode();
 }

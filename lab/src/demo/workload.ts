@@ -5,13 +5,20 @@ import type {
   V1Secret,
   V1Service,
 } from '@kubernetes/client-node';
-import { nodeAddress } from '../addresses.ts';
 import { WEB_IMAGE } from '../cluster/imageNames.ts';
+
+export const shopDatabase = {
+  host: 'db.data',
+  name: 'shop',
+  user: 'shop',
+  password: 'demo-only-password',
+};
+const { password, host, ...account } = shopDatabase;
 
 // The port's digits are transposed: this is the fault that a session is meant to find.
 const CONFIG = {
   listen: ':8080',
-  database: { host: nodeAddress, port: 5423, name: 'shop', user: 'shop' },
+  database: { host, port: 5423, ...account },
 };
 
 const labels = { app: 'web' };
@@ -73,7 +80,7 @@ export function webWorkload(
       apiVersion: 'v1',
       kind: 'Secret',
       metadata,
-      stringData: { 'database-password': 'demo-only-password' },
+      stringData: { 'database-password': password },
     },
     {
       apiVersion: 'v1',

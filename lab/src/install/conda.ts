@@ -29,6 +29,7 @@ export type KubernetesVersion = keyof typeof kubernetes;
 export const tools = {
   kubernetes: kubernetes['1.34'],
   etcd: tool('etcd', '3.4.16'),
+  coredns: tool('coredns', '1.8.4'),
   minio: tool('minio', '2025.01.20.14.49.07', ['minio-server']),
   mc: tool('mc', '2025.08.13.08.35.41', ['minio-client']),
   cosign: tool('cosign', '3.0.4'),
