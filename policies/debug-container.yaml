@@ -154,7 +154,7 @@ spec:
     - message: "this namespace is at the cluster level: it needs a warrant, with the requester's and an approver's sign-ins, or an admin's for a broken glass"
       expression: |-
         !variables.needsWarrant || (
-        variables.warrantText.matches("^breakglass[.]v1;session=[0-9a-f-]{36};cluster=[A-Za-z0-9%_.!~*'()-]+;namespace=[a-z0-9.-]{1,253};pod=[a-z0-9.-]{1,253};container=[a-z0-9.-]{1,253};mode=(copy|live);hold=(true|false);restart=(true|false);processAccess=(true|false);volumeAccess=(true|false);network=[a-z0-9.-]{1,253};minutes=(15|30|60);requester=[!-:<-~]{1,254};reason=[0-9a-f]{64}( [!-:<-~]{1,254} [1-9][0-9]{0,10}){1,2}$"))
+        variables.warrantText.matches("^breakglass[.]v2;session=[0-9a-f-]{36};cluster=[A-Za-z0-9%_.!~*'()-]+;namespace=[a-z0-9.-]{1,253};pod=[a-z0-9.-]{1,253};container=[a-z0-9.-]{1,253};mode=(copy|live);hold=(true|false);restart=(true|false);processAccess=(true|false);processControl=(true|false);volumeAccess=(true|false);network=[a-z0-9.-]{1,253};destinations=[a-z0-9_.:,\\[\\]-]*;minutes=(15|30|60);requester=[!-:<-~]{1,254};reason=[0-9a-f]{64}( [!-:<-~]{1,254} [1-9][0-9]{0,10}){1,2}$"))
       reason: Forbidden
     - message: the warrant is for another namespace
       expression: |-
@@ -164,7 +164,7 @@ spec:
     - message: the warrant must be signed by its requester, and approved by someone else
       expression: |-
         !variables.needsWarrant || (
-        variables.warrant[1] == variables.terms[13].substring(10) &&
+        variables.warrant[1] == variables.terms[15].substring(10) &&
         (variables.alone || variables.warrant[3] != variables.warrant[1]))
       reason: Forbidden
     - message: 'the witness is allowed a statement that nobody made: remove whatever gives tower-breakglass/tower-breakglass-witness wider rights'
@@ -223,7 +223,7 @@ spec:
     - message: nobody signed for access to these volumes
       expression: |-
         !variables.needsWarrant || (
-        size(variables.shells[0].?volumeMounts.orValue([])) == 0 || (variables.terms[10].substring(13) == "true" &&
+        size(variables.shells[0].?volumeMounts.orValue([])) == 0 || (variables.terms[11].substring(13) == "true" &&
         (dyn(object.spec.containers) + dyn(object.spec.?initContainers.orValue([]))).exists(app,
           app.name == variables.terms[5].substring(10) &&
           variables.shells[0].volumeMounts.all(m, app.?volumeMounts.orValue([]).exists(own, own.name == m.name)))))
@@ -231,20 +231,35 @@ spec:
     - message: nobody signed for a shell with the app's user
       expression: |-
         !variables.needsWarrant || (
-        variables.terms[9].substring(14) == "true" || variables.terms[10].substring(13) == "true" ||
+        variables.terms[9].substring(14) == "true" || variables.terms[11].substring(13) == "true" ||
         (variables.shells[0].securityContext.runAsUser == 65532 && variables.shells[0].securityContext.runAsGroup == 65532))
       reason: Forbidden
     - message: nobody signed for this network
       expression: |-
         !variables.needsWarrant || (
-        variables.terms[11].substring(8) == "pod" || "--network=none" in variables.shells[0].args)
+        variables.terms[12].substring(8) == "pod" || "--network=none" in variables.shells[0].args)
+      reason: Forbidden
+    - message: nobody signed for these destinations
+      expression: |-
+        !variables.needsWarrant || (
+        "--destinations=" + variables.terms[13].substring(13) in variables.shells[0].args)
+      reason: Forbidden
+    - message: nobody signed for process control
+      expression: |-
+        !variables.needsWarrant || (
+        variables.terms[10].substring(15) == "true" || "--process-control=false" in variables.shells[0].args)
+      reason: Forbidden
+    - message: these terms do not hold without the broker
+      expression: |-
+        !variables.needsWarrant || (
+        "--fallback=none" in variables.shells[0].args)
       reason: Forbidden
     - message: the shell's --limit is later than was signed for
       expression: |-
         !variables.needsWarrant || (
         size(variables.limits) == 1 &&
         variables.limits[0].matches("^--limit=[0-9]{1,11}$") &&
-        int(variables.limits[0].substring(8)) <= variables.lastSignedAt + 630 + int(variables.terms[12].substring(8)) * 60 + 900)
+        int(variables.limits[0].substring(8)) <= variables.lastSignedAt + 630 + int(variables.terms[14].substring(8)) * 60 + 900)
       reason: Forbidden
     - message: the warrant is for another pod
       expression: |-

@@ -49,7 +49,7 @@ spec:
               image: registry.example/tower-breakglass-debug@sha256:0000000000000000000000000000000000000000000000000000000000000000
               command:
                 - /bin/bash
-                - -c
+                - '-c'
                 - |
                   set -euo pipefail
                   account=/var/run/secrets/kubernetes.io/serviceaccount

@@ -1,5 +1,7 @@
-/**
- * The code of the one event that recordings add to asciicast v2. It follows an `o` or `i`
- * event whose bytes were not UTF-8, and holds those exact bytes in base64. Players skip it.
- */
+// The codes of the events that recordings add to asciicast v2. Other players skip them.
+
+/** It follows an `o` or `i` event whose bytes were not UTF-8, and holds those exact bytes in base64. */
 export const exactBytesCode = 'b';
+
+/** Its text is one event of the activity record, as JSON. */
+export const activityCode = 'a';

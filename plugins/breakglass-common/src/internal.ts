@@ -1,8 +1,10 @@
 // What break-glass's own packages share. Any release may change it.
+export * from './activity';
 export * from './answers';
 export * from './approvals';
 export * from './asciicast';
 export * from './defaultContainer';
+export * from './destinations';
 export * from './errors';
 export * from './events';
 export * from './evidence';

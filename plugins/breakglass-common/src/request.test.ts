@@ -16,8 +16,10 @@ describe('a request', () => {
   it('asks for the least by default', () => {
     const least15 = {
       processAccess: false,
+      processControl: false,
       volumeAccess: false,
       network: 'none',
+      destinations: [],
       minutes: 15,
     };
     expect(termsOf({})).toEqual({

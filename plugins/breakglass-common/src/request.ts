@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { destinationsSchema } from './destinations';
 
 export const modes = ['copy', 'live'] as const;
 export type Mode = (typeof modes)[number];
@@ -34,11 +35,19 @@ export const termsSchema = z.object({
     .describe(
       'Live only, where it is on by default. The pod is replaced afterwards',
     ),
-  processAccess: z.boolean(),
+  processAccess: z
+    .boolean()
+    .describe("Read the app's processes, environment and files"),
+  processControl: z
+    .boolean()
+    .describe(
+      'With process access, also act as the app: signal it, use its Unix sockets, and write where it can',
+    ),
   volumeAccess: z.boolean(),
   network: dnsLabel.describe(
     '`none`, `pod` (live) or an egress profile (copy)',
   ),
+  destinations: destinationsSchema,
   minutes: z.literal(sessionMinutes),
 });
 export type Terms = z.infer<typeof termsSchema>;
@@ -113,18 +122,22 @@ const choices = z.strictObject({
   hold: termsSchema.shape.hold.optional(),
   restart: termsSchema.shape.restart.optional(),
   processAccess: optionalTerm('processAccess'),
+  processControl: optionalTerm('processControl'),
   volumeAccess: optionalTerm('volumeAccess'),
   network: optionalTerm('network'),
+  destinations: optionalTerm('destinations'),
   minutes: optionalTerm('minutes'),
 });
 
-function fitsMode(
+function fitTogether(
   request: z.infer<typeof choices>,
   context: z.RefinementCtx,
 ): void {
   const refuse = (field: string, message: string) =>
     context.addIssue({ code: 'custom', path: [field], message });
   const { mode, network } = termsOf(request);
+  if (request.processControl && !request.processAccess)
+    refuse('processControl', 'needs processAccess too');
   if (mode === 'live') {
     if (request.hold) refuse('hold', 'applies only to a copy');
     if (network !== 'none' && network !== 'pod')
@@ -137,7 +150,7 @@ function fitsMode(
 }
 
 /** The body of `POST /preview`. */
-export const previewRequestSchema = choices.superRefine(fitsMode);
+export const previewRequestSchema = choices.superRefine(fitTogether);
 export type PreviewRequest = z.infer<typeof previewRequestSchema>;
 
 /** The body of `POST /sessions`. */
@@ -150,7 +163,7 @@ export const sessionRequestSchema = choices
       .optional()
       .describe('Admins only. It sounds the alarm and skips approval'),
   })
-  .superRefine(fitsMode);
+  .superRefine(fitTogether);
 export type SessionRequest = z.infer<typeof sessionRequestSchema>;
 
 /** The body of `POST /sessions/:id/start`, in a portal that allows so many columns or rows. */
@@ -167,14 +180,16 @@ export type EndRequest = z.infer<typeof endRequestSchema>;
 
 /** Fills in the defaults, which ask for the least. */
 export function termsOf(request: Partial<Terms>): Terms {
-  const mode = request.mode ?? 'copy';
+  const { mode = 'copy', processAccess = false } = request;
   return {
     mode,
     hold: mode === 'copy' && (request.hold ?? true),
     restart: mode === 'live' && (request.restart ?? true),
-    processAccess: request.processAccess ?? false,
+    processAccess,
+    processControl: processAccess && (request.processControl ?? false),
     volumeAccess: request.volumeAccess ?? false,
     network: request.network ?? 'none',
+    destinations: [...new Set(request.destinations)],
     minutes: request.minutes ?? 15,
   };
 }

@@ -15,6 +15,7 @@ export const endReasons = [
   'idle',
   'disconnected',
   'recording-limit',
+  'activity-limit',
   'recording-failed',
   'output-cap',
   'pod-gone',

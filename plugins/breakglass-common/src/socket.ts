@@ -71,6 +71,8 @@ export interface TerminalStatus {
   idleSecondsLeft?: number;
   /** True when the recording is close to the size at which the session ends. */
   recordingNearlyFull?: boolean;
+  /** True when the activity record is close to the number of events at which the session ends. */
+  activityNearlyFull?: boolean;
 }
 
 // https://invisible-island.net/xterm/ctlseqs/ctlseqs.html

@@ -31,28 +31,23 @@ export function describeTerms(terms: Terms): TermDescription[] {
     {
       topic: 'Processes',
       opens: terms.processAccess,
-      text: terms.processAccess
-        ? "The shell sees the app's processes. It can signal them, read their environment, files and any service account token, and through /proc change the app's files and memory, and so act as the app, with its network."
-        : "The app's processes are hidden.",
-      hint: terms.processAccess
-        ? undefined
-        : 'Ask for process access to see them.',
+      ...describeProcesses(terms),
     },
     {
       topic: 'Network',
-      opens: terms.network !== 'none',
+      opens: terms.network !== 'none' || terms.destinations.length > 0,
       ...describeNetwork(terms),
     },
   ];
 }
 
-function describePod({ mode, hold, restart, processAccess }: Terms): string {
+function describePod({ mode, hold, restart, processControl }: Terms): string {
   if (mode === 'live') {
     if (!restart)
       return 'The running pod, which keeps the stopped debug container afterwards.';
     const replaced =
       'The running pod, which is evicted and replaced afterwards, unless a disruption budget forbids that or it is otherwise unsafe.';
-    return processAccess
+    return processControl
       ? replaced
       : `${replaced} It is also kept if the session times out or loses its browser, once the shell has stopped.`;
   }
@@ -61,18 +56,42 @@ function describePod({ mode, hold, restart, processAccess }: Terms): string {
     : 'A copy that no Service selects, in which the app runs with its real credentials. The app can reach whatever a pod can, unless the cluster enforces a network policy on copies. It is deleted afterwards.';
 }
 
-function describeNetwork({
-  mode,
-  network,
-}: Terms): Pick<TermDescription, 'text' | 'hint'> {
+type Wording = Pick<TermDescription, 'text' | 'hint'>;
+
+function describeProcesses({ processAccess, processControl }: Terms): Wording {
+  const reads =
+    "reads the app's processes, with their environment, files and any service account token";
+  if (processControl)
+    return {
+      text: `The shell can act as the app. It ${reads}. It can also signal or kill the app, use its Unix sockets, and change its files and memory, and through those use its network.`,
+    };
+  return processAccess
+    ? {
+        text: `The shell ${reads}. It cannot change them, signal them or use their Unix sockets.`,
+        hint: 'Ask for process control to do that.',
+      }
+    : {
+        text: "The app's processes are hidden.",
+        hint: 'Ask for process access to see them.',
+      };
+}
+
+function describeNetwork({ mode, network, destinations }: Terms): Wording {
+  const caveat = 'Read-only is about files: with a password, psql can write.';
+  if (destinations.length > 0) {
+    const profile =
+      mode === 'copy' && network !== 'none'
+        ? ` The copy has the ${network} egress profile.`
+        : '';
+    return {
+      text: `The shell reaches only ${new Intl.ListFormat('en').format(destinations)}, if the cluster's network policies let it.${profile} ${caveat}`,
+    };
+  }
   if (network === 'none') {
-    const more =
-      mode === 'live'
-        ? "the pod's network"
-        : 'an egress profile, or a live session with its network,';
+    const more = mode === 'live' ? "the pod's network" : 'an egress profile';
     return {
       text: 'The shell has none.',
-      hint: `Ask for ${more} to use curl, dig, psql or redis-cli.`,
+      hint: `Ask for destinations, or ${more}, to use curl, dig, psql or redis-cli.`,
     };
   }
   const reach =
@@ -80,7 +99,7 @@ function describeNetwork({
       ? 'Whatever the pod can reach.'
       : `The ${network} egress profile, if the cluster enforces network policies; otherwise whatever a pod can reach.`;
   return {
-    text: `${reach} Read-only is about files: with a password, psql can write.`,
+    text: `${reach} ${caveat}`,
   };
 }
 
@@ -94,6 +113,8 @@ export const endReasonText: Record<EndReason, string> = {
   idle: 'Nothing was typed for too long.',
   disconnected: 'No browser was attached for too long.',
   'recording-limit': 'The recording reached its size limit.',
+  'activity-limit':
+    'The record of programs and connections reached its limit of events.',
   'recording-failed':
     'The session could no longer be recorded, so it was stopped.',
   'output-cap':

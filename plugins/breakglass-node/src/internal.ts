@@ -90,3 +90,5 @@ export {
   type PluginEntry,
 } from './sharing';
 export { storeDefaults } from './storeDefaults';
+export { ActivityCounter } from './ActivityCounter';
+export { defaultShellLimits, type ShellLimits } from './session/bounds';

@@ -25,7 +25,7 @@ export type Commands = z.infer<typeof commandsSchema>;
 
 const searchHitSchema = commandSchema.extend({
   sessionId: z.string(),
-  kind: z.enum(['command', 'output']),
+  kind: z.enum(['command', 'output', 'program', 'destination']),
   requester: z.string(),
   entityRef: z.string(),
   namespace: z.string(),

@@ -152,6 +152,10 @@ export const sessionSchema = z.object({
     .describe(
       'What holds up the cleanup or the sealing, which are being retried',
     ),
+  whyNoActivity: z
+    .string()
+    .optional()
+    .describe('Present where only the terminal is recorded'),
   recording: recordingStatusSchema
     .optional()
     .describe('Present once the header is stored'),

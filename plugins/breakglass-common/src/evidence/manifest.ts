@@ -15,6 +15,8 @@ const segmentSchema = z.object({
   seconds: z.number().min(0),
   cols: z.int().min(1),
   rows: z.int().min(1),
+  /** How many of its lines are activity. Absent if none. */
+  events: count.optional(),
 });
 export type Segment = z.infer<typeof segmentSchema>;
 
@@ -64,8 +66,10 @@ export const manifestSchema = z.object({
     hold: z.boolean(),
     restart: z.boolean(),
     processAccess: z.boolean(),
+    processControl: z.boolean().optional(),
     volumeAccess: z.boolean(),
     network: z.string(),
+    destinations: z.array(z.string()).optional(),
     minutes: count,
   }),
   /** Absent where no second person was needed. */
@@ -89,6 +93,22 @@ export const manifestSchema = z.object({
     detail: z.string().optional(),
     exitCode: z.int().optional(),
   }),
+  /** Absent from a manifest of 0.1.0, which recorded none. */
+  activity: z
+    .object({
+      recorded: z.boolean(),
+      whyNot: z.string().optional(),
+      events: count,
+    })
+    .optional(),
   recording: recordingSchema,
 });
 export type Manifest = z.infer<typeof manifestSchema>;
+
+/** In 0.1.0 there were no destinations, and process access included process control. */
+export function termsInManifest({
+  terms,
+}: Manifest): Required<Manifest['terms']> {
+  const { processControl = terms.processAccess, destinations = [] } = terms;
+  return { ...terms, processControl, destinations };
+}

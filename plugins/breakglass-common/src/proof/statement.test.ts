@@ -4,6 +4,7 @@ import {
   acts,
   personOf,
   readStatement,
+  readStoredStatement,
   writeStatement,
   type SignedTerms,
 } from './statement';
@@ -27,8 +28,12 @@ describe('a statement', () => {
         fc.constantFrom(...acts),
         fc.string({ unit: 'grapheme', minLength: 1 }),
         fc.boolean(),
-        (act, cluster, volumeAccess) => {
-          const statement = { act, terms: { ...terms, cluster, volumeAccess } };
+        fc.subarray(['db:5432', '10.0.0.7:1', '[fd00::7]:443']),
+        (act, cluster, volumeAccess, destinations) => {
+          const statement = {
+            act,
+            terms: { ...terms, cluster, volumeAccess, destinations },
+          };
           expect(readStatement(writeStatement(statement))).toEqual(statement);
         },
       ),
@@ -44,9 +49,29 @@ describe('a statement', () => {
     ['another spelling of a flag', nonce.replace('=false', '=TRUE')],
     ['another spelling of the cluster', nonce.replace('=lab', '=%6cab')],
     ['a length that is not offered', nonce.replace('=15', '=600')],
+    [
+      'another spelling of the destinations',
+      nonce.replace('destinations=', 'destinations=,db:1'),
+    ],
     ['an unknown act', nonce.replace('approve', 'deny')],
   ])('is not read with %s', (_, text) => {
     expect(readStatement(text)).toBeUndefined();
+  });
+
+  it('of version 1 is read from a manifest, with process control where it has process access, and is not signed for today', () => {
+    const old = `approve:breakglass.v1;session=${terms.session};cluster=lab;namespace=shop-prod;pod=web-1;container=web;mode=copy;hold=true;restart=false;processAccess=true;volumeAccess=false;network=none;minutes=15;requester=developer@example.com;reason=${terms.reason}`;
+    const read = readStoredStatement(old);
+    expect(read.terms).toEqual({
+      ...terms,
+      processAccess: true,
+      processControl: true,
+    });
+    expect(readStatement(old)).toBeUndefined();
+    // A manifest that claims more, or less, than was signed for must not verify.
+    for (const other of [{ processControl: false }, { destinations: ['db:1'] }])
+      expect(
+        writeStatement({ ...read, terms: { ...read.terms, ...other } }),
+      ).not.toBe(old);
   });
 
   it('cannot be given a field through a name', () => {

@@ -1,4 +1,5 @@
 // What a person signs in for. It is the OIDC nonce, in the clear, because an admission policy must read it and CEL has no hash.
+import { destinationsSchema } from '../destinations';
 import type { Terms } from '../request';
 
 export const acts = ['request', 'approve', 'break-glass'] as const;
@@ -19,9 +20,11 @@ export interface SignedTerms extends Terms {
 export interface Statement {
   act: Act;
   terms: SignedTerms;
+  /** Only of a statement that a manifest of 0.1.0 holds. */
+  isVersion1?: true;
 }
 
-export const termsPrefix = 'breakglass.v1';
+export const termsPrefix = 'breakglass.v2';
 
 /** Printable ASCII, without the space and the semicolon that separate fields. */
 export const personPattern = '[!-:<-~]{1,254}';
@@ -40,8 +43,10 @@ const patterns: Record<keyof SignedTerms, string> = {
   hold: flag,
   restart: flag,
   processAccess: flag,
+  processControl: flag,
   volumeAccess: flag,
   network: name,
+  destinations: '[a-z0-9_.:,\\[\\]-]*',
   minutes: '(15|30|60)',
   requester: personPattern,
   reason: '[0-9a-f]{64}',
@@ -65,11 +70,27 @@ export function writeTerms(terms: SignedTerms): string {
   return text;
 }
 
+/** Version 1 had no destinations, and its process access included process control. Other terms stay as they are, and match no token. */
+function asVersion1(text: string): string {
+  return text.replace(
+    /^breakglass\.v2(.*;processAccess=(\w+));processControl=\2(;.*);destinations=(?=;)/,
+    'breakglass.v1$1$3',
+  );
+}
+
+export function writeStatement({ act, terms, isVersion1 }: Statement): string {
+  const text = writeTerms(terms);
+  return `${act}:${isVersion1 ? asVersion1(text) : text}`;
+}
+
 /** Undefined unless writing the result gives this very text, so nothing is signed that was not read. */
-function readTerms(text: string): SignedTerms | undefined {
-  const parts = text.split(';').slice(1);
-  const value = (field: keyof SignedTerms) =>
-    parts[termFields.indexOf(field)].slice(field.length + 1);
+export function readStoredStatement(nonce: string): Statement | undefined {
+  const act = acts.find(each => nonce.startsWith(`${each}:`));
+  const fields = new Map(
+    nonce.split(';').map(part => part.split(/=(.*)/, 2) as [string, string]),
+  );
+  const value = (field: keyof SignedTerms) => fields.get(field) ?? '';
+  const isVersion1 = fields.has(`${act}:breakglass.v1`);
   try {
     const terms: SignedTerms = {
       session: value('session'),
@@ -81,26 +102,30 @@ function readTerms(text: string): SignedTerms | undefined {
       hold: value('hold') === 'true',
       restart: value('restart') === 'true',
       processAccess: value('processAccess') === 'true',
+      processControl:
+        value(isVersion1 ? 'processAccess' : 'processControl') === 'true',
       volumeAccess: value('volumeAccess') === 'true',
       network: value('network'),
+      destinations: destinationsSchema.parse(
+        value('destinations').split(',').filter(Boolean),
+      ),
       minutes: Number(value('minutes')) as Terms['minutes'],
       requester: value('requester'),
       reason: value('reason'),
     };
-    return writeTerms(terms) === text ? terms : undefined;
+    const statement = act && { act, terms, ...(isVersion1 && { isVersion1 }) };
+    return statement && writeStatement(statement) === nonce
+      ? statement
+      : undefined;
   } catch {
     return undefined;
   }
 }
 
-export function writeStatement({ act, terms }: Statement): string {
-  return `${act}:${writeTerms(terms)}`;
-}
-
+/** One that may be signed for today. */
 export function readStatement(nonce: string): Statement | undefined {
-  const act = acts.find(each => nonce.startsWith(`${each}:`));
-  const terms = act && readTerms(nonce.slice(act.length + 1));
-  return terms && { act, terms };
+  const statement = readStoredStatement(nonce);
+  return statement?.isVersion1 ? undefined : statement;
 }
 
 /** A claim's value as a statement holds it. Providers differ on the case of an address, so ASCII is lowered, as CEL lowers it. */

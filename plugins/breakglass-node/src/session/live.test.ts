@@ -3,18 +3,29 @@ import { launchOf, samplePods } from '../testing';
 
 const live = (terms = {}) => launchOf({ mode: 'live', ...terms });
 const { sessionId, image } = live();
+const MiB = 2 ** 20;
+const argsWith = ({ network = 'none', memory = 256 * MiB } = {}) => [
+  `--key=${'f'.repeat(64)}`,
+  '--ends-at=1800000900',
+  '--limit=1800001800',
+  '--disconnect=120',
+  `--network=${network}`,
+  '--destinations=',
+  '--process-control=false',
+  '--fallback=none',
+  `--memory=${memory}`,
+  `--scratch=${memory / 4}`,
+  '--processes=128',
+  '--connections=64',
+  '--activity-cap=100000',
+  '--event-size=8192',
+];
 const shell = {
   name: `breakglass-${sessionId}`,
   image,
   imagePullPolicy: 'IfNotPresent',
   command: ['/usr/local/bin/breakglass-supervisor', 'serve'],
-  args: [
-    `--key=${'f'.repeat(64)}`,
-    '--ends-at=1800000900',
-    '--limit=1800001800',
-    '--disconnect=120',
-    '--network=none',
-  ],
+  args: argsWith(),
   stdin: true,
   stdinOnce: false,
   tty: false,
@@ -31,7 +42,10 @@ const shell = {
 };
 
 it('by default gives the shell nothing of the app', () => {
-  expect(buildEphemeralContainer(samplePods.restricted, live())).toEqual(shell);
+  expect(buildEphemeralContainer(samplePods.restricted, live())).toEqual({
+    ...shell,
+    args: argsWith({ memory: 128 * MiB }),
+  });
 });
 
 it('with access, runs as the app and mounts all but the token, a subPath volume whole', () => {
@@ -42,7 +56,7 @@ it('with access, runs as the app and mounts all but the token, a subPath volume 
     ),
   ).toEqual({
     ...shell,
-    args: [...shell.args.slice(0, -1), '--network=allow'],
+    args: argsWith({ network: 'allow', memory: 128 * MiB }),
     targetContainerName: 'app',
     securityContext: {
       ...shell.securityContext,
@@ -54,6 +68,45 @@ it('with access, runs as the app and mounts all but the token, a subPath volume 
       { name: 'secrets', mountPath: '/mnt/app/etc/secrets', readOnly: true },
     ],
   });
+});
+
+it('hands the supervisor its destinations and process control, and no fallback', () => {
+  const { args } = buildEphemeralContainer(
+    samplePods.restricted,
+    live({
+      processAccess: true,
+      processControl: true,
+      destinations: ['db:5432', '[fd00::1]:443'],
+    }),
+  );
+  expect(args).toEqual(
+    expect.arrayContaining([
+      '--destinations=db:5432,[fd00::1]:443',
+      '--process-control=true',
+      '--fallback=none',
+    ]),
+  );
+});
+
+it.each([
+  ['two limits', ['384Mi', '128Mi'], undefined, 64],
+  ['a limit that is not whole', ['1G'], undefined, 119],
+  ['a tiny limit', ['32Mi'], undefined, 16],
+  ['a huge limit', ['64Gi'], undefined, 256],
+  ['a container with no limit', ['256Mi', undefined], undefined, 256],
+  ['a limit for the whole pod', ['256Mi', undefined], '512Mi', 64],
+])('bounds its memory in a pod with %s', (_, each, whole, mebibytes) => {
+  const pod = structuredClone(samplePods.plain);
+  const [app] = pod.spec.containers;
+  pod.spec.resources = { limits: { memory: whole } };
+  pod.spec.containers = each.map((memory, index) => ({
+    ...app,
+    name: index ? 'other' : app.name,
+    resources: { limits: { memory } },
+  }));
+  expect(buildEphemeralContainer(pod, live()).args).toContain(
+    `--memory=${mebibytes * MiB}`,
+  );
 });
 
 it("takes neither a root app's user nor its host paths", () => {

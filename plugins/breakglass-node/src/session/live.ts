@@ -5,6 +5,7 @@ import type {
 } from '@kubernetes/client-node';
 import { BreakglassError } from '@tower/plugin-breakglass-common/internal';
 import { annotations, debugName } from '../marks';
+import { defaultShellLimits, liveBounds } from './bounds';
 import { liveLogCap, smallestLogCap } from './logCap';
 import { shareableMounts, shellMounts } from './mounts';
 import { buildShell, type Launch } from './shell';
@@ -32,8 +33,9 @@ export function buildEphemeralContainer(
     shareableMounts(target.container.volumeMounts, target.spec.volumes),
     isWholeMount,
   );
+  const bounds = liveBounds(target.spec, launch.limits ?? defaultShellLimits);
   return {
-    ...buildShell(target, launch, { mounts, logCap }),
+    ...buildShell(target, launch, { mounts, logCap, bounds }),
     ...(launch.terms.processAccess && {
       targetContainerName: launch.container,
     }),

@@ -1,8 +1,9 @@
-import type { V1VolumeMount } from '@kubernetes/client-node';
+import type { V1PodSpec, V1VolumeMount } from '@kubernetes/client-node';
 import {
   isSensitive,
   type Terms,
 } from '@tower/plugin-breakglass-common/internal';
+import { liveBounds, memoryLimitOf, type ShellLimits } from './bounds';
 import { isWholeMount } from './live';
 import { liveLogCap } from './logCap';
 import {
@@ -36,6 +37,7 @@ export function wholeVolumeNotice(mount: V1VolumeMount): string {
 export function liveNotices(
   { name, spec, container }: Target,
   terms: Terms,
+  limits: ShellLimits,
 ): string[] {
   const mounts = terms.volumeAccess ? (container.volumeMounts ?? []) : [];
   const hostPaths = mounts.filter(mount =>
@@ -48,7 +50,9 @@ export function liveNotices(
       `${name} shares one process namespace among its containers, so any live session in it has process access to them all.`,
     ),
     ...when(
-      spec.hostNetwork && terms.network !== 'none',
+      spec.hostNetwork &&
+        terms.network !== 'none' &&
+        terms.destinations.length === 0,
       `${name} uses the node's network, so the shell reaches whatever the node can.`,
     ),
     ...shareableMounts(mounts, spec.volumes)
@@ -64,6 +68,20 @@ export function liveNotices(
           `Output counts against the pod's ephemeral-storage limit, so the session ends before it has logged ${describeBytes(logCap)}.`,
         ]
       : []),
+    ...memoryNotices(spec, limits),
+  ];
+}
+
+function memoryNotices(spec: V1PodSpec, limits: ShellLimits): string[] {
+  const limit = memoryLimitOf(spec);
+  const { memory, scratch } = liveBounds(spec, limits);
+  if (limit === undefined || memory >= limits.liveMemoryBytes / 2) return [];
+  const risk =
+    memory > limit / 8
+      ? ' That is over an eighth of the limit, so an app that is close to its own could be killed. A copy has no such risk.'
+      : '';
+  return [
+    `The shell draws on the pod's ${describeBytes(limit)} of memory, so it gets ${describeBytes(memory)}, with ${describeBytes(scratch)} of scratch space among that.${risk}`,
   ];
 }
 

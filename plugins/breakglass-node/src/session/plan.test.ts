@@ -96,6 +96,22 @@ it.each(['copy', 'live'])(
 
 it.each([
   [
+    '256Mi',
+    "the pod's 256 MiB of memory, so it gets 32 MiB, with 8 MiB of scratch space among that.",
+  ],
+  [
+    '64Mi',
+    'an app that is close to its own could be killed. A copy has no such risk.',
+  ],
+])('says how little a live shell gets of a limit of %s', (memory, ending) => {
+  const pod = structuredClone(samplePods.plain);
+  pod.spec.containers[0].resources = { limits: { memory } };
+  const { notices } = plan(pod, { mode: 'live' });
+  expect(notices.map(notice => notice.slice(-ending.length))).toEqual([ending]);
+});
+
+it.each([
+  [
     'stateful',
     {},
     [

@@ -1,6 +1,7 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { Terms } from '@tower/plugin-breakglass-common/internal';
 import { isCopy } from '../marks';
+import { defaultShellLimits } from './bounds';
 import { copyNotices } from './copy/notices';
 import { noRoomForOutput } from './live';
 import { liveLogCap, smallestLogCap } from './logCap';
@@ -16,7 +17,12 @@ export interface Plan {
   refusal?: string;
 }
 
-export function planSession(pod: V1Pod, container: string, asked: Terms): Plan {
+export function planSession(
+  pod: V1Pod,
+  container: string,
+  asked: Terms,
+  limits = defaultShellLimits,
+): Plan {
   const target = findTarget(pod, container);
   if (!target)
     return {
@@ -35,7 +41,7 @@ export function planSession(pod: V1Pod, container: string, asked: Terms): Plan {
   if (refusal) return { terms, notices: [], refusal };
 
   const notices = live
-    ? liveNotices(target, terms)
+    ? liveNotices(target, terms, limits)
     : copyNotices(target, terms);
   return { terms, notices: [...notices, ...accessNotices(target, terms)] };
 }

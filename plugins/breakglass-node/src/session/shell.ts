@@ -9,6 +9,7 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import { imageUser, supervisorPath, terminationMessagePath } from '../image';
 import { debugName, warrantFlag } from '../marks';
+import { defaultShellLimits, type Bounds, type ShellLimits } from './bounds';
 import { compact } from './fields';
 import type { Target } from './target';
 import { lockedDown, nonRootUserOf } from './user';
@@ -29,19 +30,29 @@ export interface Launch {
   warrant?: string;
   /** The namespace's own. With them, a copy's debug container is sized to fit. */
   limitRanges?: V1LimitRange[];
+  limits?: ShellLimits;
 }
 
 export const shellCommand = [supervisorPath, 'serve'];
 
 const unixSeconds = (date: Date) => Math.floor(date.getTime() / 1000);
 
+/** With no broker the terms would still be true: the container has limits of its own, and no app that it may not change. */
+function isHeldByItsPod({ mode, hold, processAccess, processControl }: Terms) {
+  return mode === 'copy' && (processControl || (hold && !processAccess));
+}
+
 /** The debug container, as far as it is the same in both modes. */
 export function buildShell(
   target: Target,
   launch: Launch,
-  { mounts, logCap }: { mounts: V1VolumeMount[]; logCap?: number },
+  {
+    mounts,
+    logCap,
+    bounds,
+  }: { mounts: V1VolumeMount[]; logCap?: number; bounds: Bounds },
 ): V1Container {
-  const { terms } = launch;
+  const { terms, limits = defaultShellLimits } = launch;
   return compact({
     name: debugName(launch.sessionId),
     image: launch.image,
@@ -53,6 +64,15 @@ export function buildShell(
       `--limit=${unixSeconds(launch.limit)}`,
       `--disconnect=${launch.disconnectSeconds}`,
       `--network=${terms.network === 'none' ? 'none' : 'allow'}`,
+      `--destinations=${terms.destinations.join(',')}`,
+      `--process-control=${terms.processControl}`,
+      `--fallback=${isHeldByItsPod(terms) ? 'allow' : 'none'}`,
+      `--memory=${bounds.memory}`,
+      `--scratch=${bounds.scratch}`,
+      `--processes=${limits.processes}`,
+      `--connections=${limits.connections}`,
+      `--activity-cap=${limits.activityEvents}`,
+      `--event-size=${limits.activityEventBytes}`,
       ...(logCap === undefined ? [] : [`--log-cap=${logCap}`]),
       ...(launch.warrant ? [warrantFlag + launch.warrant] : []),
     ],

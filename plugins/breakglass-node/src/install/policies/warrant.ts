@@ -173,6 +173,26 @@ export function shellWarrantRules(mode: SignedTerms['mode']): Rule[] {
       // An egress profile cannot hold for a live shell, which has all of its pod's network or none.
       `${term('network')} ${mode === 'live' ? '== "pod"' : '!= "none"'} || "--network=none" in ${shell}.args`,
     ),
+    ifWarranted(
+      'nobody signed for these destinations',
+      `"--destinations=" + ${term('destinations')} in ${shell}.args`,
+    ),
+    ifWarranted(
+      'nobody signed for process control',
+      `${signedFor('processControl')} || "--process-control=false" in ${shell}.args`,
+    ),
+    ifWarranted(
+      'these terms do not hold without the broker',
+      [
+        `"--fallback=none" in ${shell}.args`,
+        ...(mode === 'copy'
+          ? [
+              signedFor('processControl'),
+              `(${signedFor('hold')} && ${term('processAccess')} == "false")`,
+            ]
+          : []),
+      ].join(' ||\n'),
+    ),
     // An open attach outlives its grant, so only this deadline ends the shell of a portal that lies.
     ifWarranted(
       "the shell's --limit is later than was signed for",

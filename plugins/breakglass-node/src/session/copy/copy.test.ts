@@ -8,12 +8,22 @@ const copyOf = (pod, terms = {}, more = {}) =>
 
 const resources = {
   requests: { cpu: '50m', memory: '64Mi' },
-  limits: { cpu: '500m', memory: '256Mi' },
+  limits: { cpu: '500m', memory: '512Mi' },
 };
-const shell = {
-  ...buildEphemeralContainer(samplePods.plain, launchOf()),
+const ephemeral = buildEphemeralContainer(samplePods.plain, launchOf());
+const shellWith = fallback => ({
+  ...ephemeral,
+  args: ephemeral.args.map(flag =>
+    flag
+      .replace(/^--fallback=.*/, `--fallback=${fallback}`)
+      .replace(/^--memory=.*/, `--memory=${448 * 2 ** 20}`)
+      .replace(/^--scratch=.*/, `--scratch=${256 * 2 ** 20}`),
+  ),
   resources,
-};
+});
+const shell = shellWith('allow');
+/** It shares the network and /dev/shm with an app that runs, or can see the app's processes. */
+const besideApp = shellWith('none');
 const locked = shell.securityContext;
 const asApp = { ...locked, runAsUser: 1234, runAsGroup: 5678 };
 const holdMount = { name: 'breakglass-hold', mountPath: '/.breakglass' };
@@ -96,7 +106,7 @@ it('lets through no field that it does not know', () => {
   expect(copyOf({ ...samplePods.plain, spec }).spec).toEqual(heldSpec);
   expect(copyOf({ ...samplePods.plain, spec }, { hold: false }).spec).toEqual({
     ...base,
-    containers: [app, shell],
+    containers: [app, besideApp],
   });
 });
 
@@ -119,7 +129,7 @@ describe('of a pod with probes, hooks, a subPath and a token', () => {
     securityContext: { fsGroup: 5678 },
   };
   const reading = {
-    ...shell,
+    ...besideApp,
     securityContext: asApp,
     volumeMounts: [
       {
@@ -237,7 +247,7 @@ it("leaves behind a node agent's privileges and all that it has of the node", ()
         ...app,
         securityContext: { runAsUser: 0, capabilities: { add: ['CHOWN'] } },
       },
-      shell,
+      besideApp,
     ],
   });
 });
@@ -245,7 +255,7 @@ it("leaves behind a node agent's privileges and all that it has of the node", ()
 it("leaves out a mesh's containers, unless one is the target", () => {
   expect(copyOf(samplePods.meshed, { hold: false }).spec).toEqual({
     ...base,
-    containers: [app, shell],
+    containers: [app, besideApp],
   });
   expect(
     copyOf(samplePods.meshed, {}, { container: 'istio-proxy' }).spec.containers,
@@ -323,6 +333,21 @@ it('gives the shell storage of its own under an ephemeral-storage limit, and cap
   });
 });
 
+it.each([
+  [{}, 'allow'],
+  [{ volumeAccess: true }, 'allow'],
+  [{ processAccess: true }, 'none'],
+  [{ hold: false }, 'none'],
+  [{ hold: false, processAccess: true, processControl: true }, 'allow'],
+])(
+  'with %j, the fallback for a node with no broker is %s',
+  (terms, fallback) => {
+    expect(
+      copyOf(samplePods.restricted, terms).spec.containers.at(-1).args,
+    ).toContain(`--fallback=${fallback}`);
+  },
+);
+
 it('sizes the shell to fit a LimitRange', () => {
   const limits = [
     {
@@ -347,6 +372,6 @@ it("adds the shell's share to a budget for the whole pod", () => {
     resources: { limits: { cpu: '1', memory: '1Gi' } },
   };
   expect(copyOf({ ...samplePods.plain, spec }).spec.resources).toEqual({
-    limits: { cpu: '1500m', memory: '1280Mi' },
+    limits: { cpu: '1500m', memory: '1536Mi' },
   });
 });

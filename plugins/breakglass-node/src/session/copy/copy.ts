@@ -11,6 +11,7 @@ import {
   managed,
   sessionLabels,
 } from '../../marks';
+import { copyBounds, defaultShellLimits } from '../bounds';
 import { compact, pick } from '../fields';
 import { logCapWithin, smallestLogCap } from '../logCap';
 import { shareableMounts, shellMounts } from '../mounts';
@@ -56,7 +57,11 @@ export function buildCopy(pod: V1Pod, launch: Launch): V1Pod {
   const { hold, processAccess } = launch.terms;
   const { init, main } = lineupOf(target, hold);
   const downward = new DownwardValues(pod, hold, [...init, ...main]);
-  const resources = shellResources(target.spec, launch.limitRanges);
+  const resources = shellResources(
+    target.spec,
+    launch.limitRanges,
+    launch.limits,
+  );
 
   const copyContainer = (container: V1Container) =>
     (hold ? heldContainer : runningContainer)(pod, container, downward);
@@ -126,7 +131,11 @@ function copyShell(
     mount => !mount.subPathExpr,
   );
   return {
-    ...buildShell(target, launch, { mounts, logCap: copyLogCap(resources) }),
+    ...buildShell(target, launch, {
+      mounts,
+      logCap: copyLogCap(resources),
+      bounds: copyBounds(resources, launch.limits ?? defaultShellLimits),
+    }),
     resources,
   };
 }

@@ -3,6 +3,7 @@ import type {
   V1PodSpec,
   V1ResourceRequirements,
 } from '@kubernetes/client-node';
+import { defaultShellLimits } from '../bounds';
 import { compact, pick } from '../fields';
 import { storageLimitOf } from '../logCap';
 import { amountOf, MiB, quantityOf } from '../quantity';
@@ -18,10 +19,11 @@ interface Size {
 export function shellResources(
   original: V1PodSpec,
   limitRanges: V1LimitRange[] = [],
+  { scratchBytes } = defaultShellLimits,
 ): V1ResourceRequirements {
   const wanted: Record<string, Size> = {
     cpu: { request: 0.05, limit: 0.5 },
-    memory: { request: 64 * MiB, limit: 256 * MiB },
+    memory: { request: 64 * MiB, limit: 256 * MiB + scratchBytes },
   };
   // The shell's log and the held app's `sleep` count against the sum of the pod's limits, so they add their own.
   const storage = storageLimitOf(original);

@@ -1,0 +1,95 @@
+// What the kernel reported of a session. See docs/reference/activity.md.
+import { z } from 'zod';
+
+/** A later release may add kinds and fields, so a reader passes over what it does not know. */
+const recordedSchema = z.object({
+  kind: z
+    .string()
+    .describe(
+      '`exec`, `connect`, `lookup`, `write`, `signal`, `ipc` or `limit`',
+    ),
+  pid: z.int().describe('The process or thread, as the shell numbers it'),
+  allowed: z.boolean(),
+  argv: z.array(z.string()).optional(),
+  path: z.string().optional().describe('With its links resolved'),
+  call: z.string().optional(),
+  destination: z.string().optional().describe('As `host:port`'),
+  protocol: z.string().optional().describe('`udp`, or absent for TCP'),
+  name: z.string().optional().describe('The name that was asked for'),
+  signal: z.int().optional(),
+  target: z.int().optional().describe('The process that was signalled'),
+  limit: z.string().optional().describe('The limit that was reached'),
+  truncated: z.boolean().optional().describe('Its text was too long to keep'),
+});
+
+export const activityEventSchema = recordedSchema.extend({
+  seconds: z.number().describe('Its time in the recording'),
+});
+export type ActivityEvent = z.infer<typeof activityEventSchema>;
+
+/** From the time and the text of a line of the cast. */
+export function readActivityEvent(
+  seconds: number,
+  text: string,
+): ActivityEvent {
+  try {
+    return { ...recordedSchema.parse(JSON.parse(text)), seconds };
+  } catch {
+    // The parser's own message would quote the recording.
+    throw new Error('The file has an activity event that cannot be read.');
+  }
+}
+
+const baseName = (path: string) => path.slice(path.lastIndexOf('/') + 1);
+
+/** By the file that ran, since a program can be given any name in its arguments. */
+export const programOf = ({ path = '' }: ActivityEvent) => baseName(path);
+
+/** As a shell would take it, so that an argument's spaces and line breaks cannot pass for more. */
+function quote(word: string): string {
+  if (/^[\w@%+=:,./-]+$/.test(word)) return word;
+  if (!/[\p{Cc}\p{Cf}]/u.test(word))
+    return `'${word.replaceAll("'", `'\\''`)}'`;
+  return `$'${word.replace(/[\p{Cc}\p{Cf}'\\]/gu, character =>
+    /['\\]/.test(character)
+      ? `\\${character}`
+      : `\\U${character.codePointAt(0)!.toString(16).padStart(8, '0')}`.replace(
+          /^\\U0000/,
+          '\\u',
+        ),
+  )}'`;
+}
+
+export function commandLineOf(event: ActivityEvent): string {
+  const { argv = [], path = '', truncated } = event;
+  const isRenamed = baseName(argv[0] ?? '') !== programOf(event);
+  return [
+    ...argv.map(quote),
+    ...(truncated ? ['…'] : []),
+    ...(isRenamed ? [`(${quote(path)})`] : []),
+  ].join(' ');
+}
+
+/** One line that says what was done or tried. It does not say whether that was allowed. */
+export function describeActivity(event: ActivityEvent): string {
+  const { kind, call, path, destination, protocol, name, limit } = event;
+  switch (kind) {
+    case 'exec':
+      return commandLineOf(event);
+    case 'connect':
+      return `${protocol === 'udp' ? 'send to' : 'connect to'} ${destination}`;
+    case 'lookup':
+      return `look up ${name}`;
+    case 'signal':
+      return `signal ${event.signal} to process ${event.target}`;
+    case 'limit':
+      return `go past the limit on ${limit}`;
+    default:
+      return [
+        kind === 'write' && call === 'open' ? 'write' : (call ?? kind),
+        path && quote(path),
+      ]
+        .filter(Boolean)
+        .join(' ');
+  }
+}
