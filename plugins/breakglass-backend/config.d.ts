@@ -140,6 +140,13 @@ export interface Config {
         terminalSize?: number;
         inputBytesPerSecond?: number;
         recordingBytes?: number;
+        activityEvents?: number;
+        activityEventBytes?: number;
+        scratchBytes?: number;
+        liveScratchBytes?: number;
+        liveMemoryBytes?: number;
+        processes?: number;
+        connections?: number;
         indexBytes?: number;
         cicdBytes?: number;
         requestsPerMinute?: number;

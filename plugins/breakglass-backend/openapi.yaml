@@ -414,6 +414,48 @@ paths:
                 $ref: '#/components/schemas/Commands'
         default:
           $ref: '#/components/responses/Failure'
+  /sessions/{id}/activity:
+    parameters:
+      - $ref: '#/components/parameters/id'
+    get:
+      operationId: listActivity
+      summary: The programs, connections and refusals, as the kernel reported them
+      parameters:
+        - name: limit
+          in: query
+          schema:
+            default: 50
+            type: integer
+            minimum: 1
+        - name: cursor
+          in: query
+          schema:
+            type: string
+            pattern: ^\d{1,15}$
+      responses:
+        '200':
+          description: Oldest first
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ActivityPage'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/activity/summary:
+    parameters:
+      - $ref: '#/components/parameters/id'
+    get:
+      operationId: summarizeActivity
+      summary: The activity, counted
+      responses:
+        '200':
+          description: For a review
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ActivitySummary'
+        default:
+          $ref: '#/components/responses/Failure'
   /sessions/{id}/quarantine:
     parameters:
       - $ref: '#/components/parameters/id'
@@ -720,6 +762,10 @@ components:
           description: Live only, where it is on by default. The pod is replaced afterwards
         processAccess:
           type: boolean
+          description: Read the app's processes, environment and files
+        processControl:
+          type: boolean
+          description: 'With process access, also act as the app: signal it, use its Unix sockets, and write where it can'
         volumeAccess:
           type: boolean
         network:
@@ -727,6 +773,12 @@ components:
           maxLength: 63
           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
           description: '`none`, `pod` (live) or an egress profile (copy)'
+        destinations:
+          maxItems: 8
+          type: array
+          items:
+            type: string
+          description: Each is `host:port`, over TCP. The shell reaches these and nothing else, whatever `network` says
         minutes:
           type: number
           enum:
@@ -738,8 +790,10 @@ components:
         - hold
         - restart
         - processAccess
+        - processControl
         - volumeAccess
         - network
+        - destinations
         - minutes
     TierDecision:
       type: object
@@ -972,6 +1026,11 @@ components:
         processAccess:
           default: false
           type: boolean
+          description: Read the app's processes, environment and files
+        processControl:
+          default: false
+          type: boolean
+          description: 'With process access, also act as the app: signal it, use its Unix sockets, and write where it can'
         volumeAccess:
           default: false
           type: boolean
@@ -981,6 +1040,13 @@ components:
           maxLength: 63
           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
           description: '`none`, `pod` (live) or an egress profile (copy)'
+        destinations:
+          default: []
+          maxItems: 8
+          type: array
+          items:
+            type: string
+          description: Each is `host:port`, over TCP. The shell reaches these and nothing else, whatever `network` says
         minutes:
           default: 15
           type: number
@@ -1053,6 +1119,11 @@ components:
         processAccess:
           default: false
           type: boolean
+          description: Read the app's processes, environment and files
+        processControl:
+          default: false
+          type: boolean
+          description: 'With process access, also act as the app: signal it, use its Unix sockets, and write where it can'
         volumeAccess:
           default: false
           type: boolean
@@ -1062,6 +1133,13 @@ components:
           maxLength: 63
           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
           description: '`none`, `pod` (live) or an egress profile (copy)'
+        destinations:
+          default: []
+          maxItems: 8
+          type: array
+          items:
+            type: string
+          description: Each is `host:port`, over TCP. The shell reaches these and nothing else, whatever `network` says
         minutes:
           default: 15
           type: number
@@ -1123,6 +1201,10 @@ components:
           description: Live only, where it is on by default. The pod is replaced afterwards
         processAccess:
           type: boolean
+          description: Read the app's processes, environment and files
+        processControl:
+          type: boolean
+          description: 'With process access, also act as the app: signal it, use its Unix sockets, and write where it can'
         volumeAccess:
           type: boolean
         network:
@@ -1130,6 +1212,12 @@ components:
           maxLength: 63
           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
           description: '`none`, `pod` (live) or an egress profile (copy)'
+        destinations:
+          maxItems: 8
+          type: array
+          items:
+            type: string
+          description: Each is `host:port`, over TCP. The shell reaches these and nothing else, whatever `network` says
         minutes:
           type: number
           enum:
@@ -1286,6 +1374,7 @@ components:
             - idle
             - disconnected
             - recording-limit
+            - activity-limit
             - recording-failed
             - output-cap
             - pod-gone
@@ -1319,6 +1408,9 @@ components:
             - message
         delay:
           description: What holds up the cleanup or the sealing, which are being retried
+          type: string
+        whyNoActivity:
+          description: Present where only the terminal is recorded
           type: string
         recording:
           description: Present once the header is stored
@@ -1401,8 +1493,10 @@ components:
         - hold
         - restart
         - processAccess
+        - processControl
         - volumeAccess
         - network
+        - destinations
         - minutes
         - reason
         - requester
@@ -1563,6 +1657,178 @@ components:
       required:
         - items
         - truncated
+    ActivityEvent:
+      type: object
+      properties:
+        kind:
+          type: string
+          description: '`exec`, `connect`, `lookup`, `write`, `signal`, `ipc` or `limit`'
+        pid:
+          type: integer
+          description: The process or thread, as the shell numbers it
+        allowed:
+          type: boolean
+        argv:
+          type: array
+          items:
+            type: string
+        path:
+          description: With its links resolved
+          type: string
+        call:
+          type: string
+        destination:
+          description: As `host:port`
+          type: string
+        protocol:
+          description: '`udp`, or absent for TCP'
+          type: string
+        name:
+          description: The name that was asked for
+          type: string
+        signal:
+          type: integer
+        target:
+          description: The process that was signalled
+          type: integer
+        limit:
+          description: The limit that was reached
+          type: string
+        truncated:
+          description: Its text was too long to keep
+          type: boolean
+        seconds:
+          type: number
+          description: Its time in the recording
+      required:
+        - kind
+        - pid
+        - allowed
+        - seconds
+    ActivityPage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/ActivityEvent'
+        nextCursor:
+          type: string
+      required:
+        - items
+    ActivitySummary:
+      type: object
+      properties:
+        events:
+          type: integer
+        programs:
+          type: object
+          properties:
+            items:
+              type: array
+              items:
+                type: object
+                properties:
+                  text:
+                    type: string
+                  count:
+                    type: integer
+                  seconds:
+                    type: number
+                    description: When it first happened
+                required:
+                  - text
+                  - count
+                  - seconds
+            more:
+              type: integer
+              description: How many further ones did not fit
+          required:
+            - items
+            - more
+        destinations:
+          type: object
+          properties:
+            items:
+              type: array
+              items:
+                type: object
+                properties:
+                  text:
+                    type: string
+                  count:
+                    type: integer
+                  seconds:
+                    type: number
+                    description: When it first happened
+                required:
+                  - text
+                  - count
+                  - seconds
+            more:
+              type: integer
+              description: How many further ones did not fit
+          required:
+            - items
+            - more
+          description: The connections that were allowed
+        asApp:
+          type: object
+          properties:
+            items:
+              type: array
+              items:
+                type: object
+                properties:
+                  text:
+                    type: string
+                  count:
+                    type: integer
+                  seconds:
+                    type: number
+                    description: When it first happened
+                required:
+                  - text
+                  - count
+                  - seconds
+            more:
+              type: integer
+              description: How many further ones did not fit
+          required:
+            - items
+            - more
+          description: What only process control allowed
+        refusals:
+          type: object
+          properties:
+            items:
+              type: array
+              items:
+                type: object
+                properties:
+                  text:
+                    type: string
+                  count:
+                    type: integer
+                  seconds:
+                    type: number
+                    description: When it first happened
+                required:
+                  - text
+                  - count
+                  - seconds
+            more:
+              type: integer
+              description: How many further ones did not fit
+          required:
+            - items
+            - more
+      required:
+        - events
+        - programs
+        - destinations
+        - asApp
+        - refusals
     QuarantineRequest:
       type: object
       properties:
@@ -1617,6 +1883,8 @@ components:
                 enum:
                   - command
                   - output
+                  - program
+                  - destination
               requester:
                 type: string
               entityRef:

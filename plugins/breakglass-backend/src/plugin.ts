@@ -49,6 +49,7 @@ import { inboxChannel } from './notifications/inbox';
 import { Notifier } from './notifications/Notifier';
 import { nudgePages } from './notifications/signals';
 import { webhookChannel } from './notifications/webhook';
+import { ActivityReader } from './recording/ActivityReader';
 import { Recorder } from './recording/Recorder';
 import { LeaseStore } from './runner/LeaseStore';
 import { Meters } from './runner/Meters';
@@ -124,6 +125,7 @@ export const breakglassPlugin = createBackendPlugin({
           directory,
           cicd,
           keys: settings.labels,
+          limits: settings.limits,
         });
 
         // What is stored.
@@ -184,7 +186,9 @@ export const breakglassPlugin = createBackendPlugin({
           clock,
           logger,
         });
+        const activity = new ActivityReader({ recorder, documents });
         const indexer = new Indexer({
+          activity,
           db,
           store,
           index,
@@ -320,6 +324,7 @@ export const breakglassPlugin = createBackendPlugin({
             anchor,
             anchoring,
             documents,
+            activity,
             audit,
             chain,
             heads,

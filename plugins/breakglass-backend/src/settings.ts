@@ -12,6 +12,7 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import {
   defaultLabelKeys,
+  defaultShellLimits,
   pinnedImageSchema,
   providerSchema,
   readAnchorKey,
@@ -90,6 +91,19 @@ const clock = (longest: number) =>
     .default(longest);
 
 const limit = (usual: number) => z.coerce.number().int().min(1).default(usual);
+
+/** Within what the supervisor takes. */
+const shellLimit = (
+  name: keyof typeof defaultShellLimits,
+  least: number,
+  most = 2 ** 40,
+) =>
+  z.coerce
+    .number()
+    .int()
+    .min(least, `must be at least ${least}`)
+    .max(most, `must be at most ${most}`)
+    .default(defaultShellLimits[name]);
 
 const credential = z
   .strictObject({
@@ -254,6 +268,13 @@ const settingsSchema = (env: NodeJS.ProcessEnv) =>
               'must be at most 4 GiB: S3 takes 5 GB in one request',
             ),
         ),
+        activityEvents: shellLimit('activityEvents', 1),
+        activityEventBytes: shellLimit('activityEventBytes', 2 * KiB, 15 * KiB),
+        scratchBytes: shellLimit('scratchBytes', 1 * KiB),
+        liveScratchBytes: shellLimit('liveScratchBytes', 1 * KiB),
+        liveMemoryBytes: shellLimit('liveMemoryBytes', 16 * MiB),
+        processes: shellLimit('processes', 8, 4096),
+        connections: shellLimit('connections', 1, 4096),
         indexBytes: limit(16 * MiB),
         cicdBytes: limit(1 * MiB),
         requestsPerMinute: limit(60),

@@ -7,11 +7,15 @@ import { join, resolve } from 'node:path';
 const checkout = resolve(__dirname, '../../../..');
 const source = join(checkout, 'packages/debug-image/supervisor');
 
-/** Answers the real supervisor's program. The `go` on PATH compiles it once for each state of its source. */
-export function buildSupervisor(): string {
-  const hash = createHash('sha256');
-  for (const file of readdirSync(source, { withFileTypes: true }))
-    if (file.isFile()) hash.update(readFileSync(join(source, file.name)));
+/** Answers the real supervisor's program, or another of its module. The `go` on PATH compiles it once for each state of its source. */
+export function buildSupervisor(main = '.'): string {
+  const hash = createHash('sha256').update(main);
+  for (const file of readdirSync(source, {
+    recursive: true,
+    withFileTypes: true,
+  }))
+    if (file.isFile())
+      hash.update(readFileSync(join(file.parentPath, file.name)));
   const program = join(
     checkout,
     'node_modules/.cache/breakglass-supervisor',
@@ -21,7 +25,7 @@ export function buildSupervisor(): string {
 
   // Another of jest's workers may be building it too.
   const unfinished = `${program}.${process.pid}`;
-  execFileSync('go', ['build', '-buildvcs=false', '-o', unfinished, '.'], {
+  execFileSync('go', ['build', '-buildvcs=false', '-o', unfinished, main], {
     cwd: source,
     env: { ...process.env, CGO_ENABLED: '0', GOTOOLCHAIN: 'local' },
   });

@@ -22,6 +22,7 @@ export async function openEvidence(database, overrides = {}) {
     settings,
     logger: mockServices.logger.mock(),
     recorder: { transcribe: ({ id }) => transcripts.get(id) },
+    activity: { events: () => [] },
     chain: new AuditChain(lab.db),
     anchor: new Anchor(lab.db, settings),
     documents: new Documents(lab.db),

@@ -34,7 +34,10 @@ const endingByStatus: Record<number, Ending | undefined> = {
   11: { reason: 'expired' },
   12: { reason: 'output-cap' },
   13: { reason: 'exited' },
+  14: { reason: 'activity-limit' },
 };
+
+const badCommandLine = 2;
 
 const hopelessWaits = [
   'ErrImagePull',
@@ -149,7 +152,7 @@ function whyFailed(
   if (terminated && (mustRun || terminated.exitCode !== 0)) {
     // Once a container has run, its message is its own output, which not every reader of the session may see.
     const message = terminated.reason === 'StartError' && terminated.message;
-    return `${subject} stopped with code ${terminated.exitCode} (${[terminated.reason, message].filter(Boolean).join(': ')}).`;
+    return `${subject} stopped with code ${terminated.exitCode} (${[terminated.reason, message].filter(Boolean).join(': ')}).${mustRun && terminated.exitCode === badCommandLine ? ' Its image may be of another release than the portal.' : ''}`;
   }
   return undefined;
 }

@@ -11,7 +11,7 @@ export function manifestOf(
   session: StartedSession,
   recording: Manifest['recording'],
 ): Manifest {
-  const { decision } = session;
+  const { decision, whyNoActivity } = session;
   return {
     format: manifestFormat,
     version: 1,
@@ -50,6 +50,14 @@ export function manifestOf(
       reason: session.endReason ?? 'ended',
       detail: session.endDetail ?? session.error?.message,
       exitCode: session.exitCode,
+    },
+    activity: {
+      recorded: !whyNoActivity,
+      whyNot: whyNoActivity,
+      events: recording.segments.reduce(
+        (sum, { events = 0 }) => sum + events,
+        0,
+      ),
     },
     recording,
   };

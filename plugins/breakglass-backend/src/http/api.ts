@@ -13,6 +13,7 @@ import type { Documents } from '../bucket/Documents';
 import type { Clock } from '../clock';
 import type { Anchoring } from '../evidence/Anchoring';
 import type { AuditHeads } from '../evidence/AuditHeads';
+import type { ActivityReader } from '../recording/ActivityReader';
 import type { Recorder } from '../recording/Recorder';
 import type { Indexer } from '../search/Indexer';
 import type { SearchIndex } from '../search/SearchIndex';
@@ -46,6 +47,7 @@ export interface Api {
   store: SessionStore;
   tickets: TicketStore;
   recorder: Recorder;
+  activity: ActivityReader;
   anchor: Anchor;
   anchoring: Anchoring;
   documents: Documents;

@@ -1,6 +1,7 @@
 import { BreakglassError } from '@tower/plugin-breakglass-common/internal';
 import express from 'express';
 import PromiseRouter from 'express-promise-router';
+import { addActivityRoutes } from './activityRoutes';
 import type { Api } from './api';
 import { addAuditRoutes } from './auditRoutes';
 import { addEvidenceRoutes } from './evidenceRoutes';
@@ -29,6 +30,7 @@ export function createRouter(api: Api): express.Router {
   addSessionRoutes(router, api);
   addListRoutes(router, api);
   addRecordingRoutes(router, api);
+  addActivityRoutes(router, api);
   addEvidenceRoutes(router, api);
   addSearchRoutes(router, api);
   addAuditRoutes(router, api);

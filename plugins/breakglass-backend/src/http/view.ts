@@ -75,6 +75,7 @@ export function viewOf(
     error: session.error,
     podOutcome: session.podOutcome,
     delay: session.delay,
+    whyNoActivity: session.whyNoActivity,
     recording: recordingOf(session, now, settings),
     actions,
     now: iso(now),

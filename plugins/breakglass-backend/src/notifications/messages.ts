@@ -162,7 +162,7 @@ export function tell({ event, subject }: Message) {
   const { mode, minutes, reason, requester, entityRef, namespace, cluster } =
     subject;
   const place = `${displayName(entityRef)} in ${printable(cluster)}/${namespace}`;
-  const terms = `${isSensitive(subject) ? 'Sensitive ' : ''}${mode} session, ${minutes} minutes.`;
+  const terms = `${isSensitive(subject) ? 'Sensitive ' : ''}${mode} session${subject.processControl ? ' with process control' : ''}, ${minutes} minutes.`;
   const { note, verdict, message, detail } = event.details ?? {};
   const cause = event.type === 'cancel' ? `${message ?? detail}\n` : '';
   return {

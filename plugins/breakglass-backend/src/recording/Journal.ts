@@ -16,6 +16,8 @@ import type { SessionKey } from './SessionKey';
 /** How far a journal has come. `o` and `i` count the bytes of each direction. */
 export interface Position extends Record<Direction, number> {
   batches: number;
+  /** How many activity events there have been. */
+  events: number;
   ms: number;
   /** The last key or keep-alive. What the terminal answers by itself is neither. */
   lastInputMs: number;
@@ -68,6 +70,7 @@ export class Journal {
       batches: this.db.raw('count(*)'),
       o: this.db.raw('max(output_end)'),
       i: this.db.raw('max(input_end)'),
+      events: this.db.raw('max(activity_end)'),
       ms: this.db.raw('max(last_ms)'),
       lastInputMs: this.db.raw(
         'max(coalesce(last_input_ms, case when input_end is not null then last_ms end))',
@@ -78,6 +81,7 @@ export class Journal {
       batches: Number(row.batches),
       o: Number(row.o),
       i: Number(row.i),
+      events: Number(row.events),
       ms: Number(row.ms),
       lastInputMs: Number(row.lastInputMs),
       castBytes: Number(row.castBytes),
@@ -91,8 +95,8 @@ export class Journal {
     const insert = new PreparedStatement(
       this.db,
       'breakglass-journal',
-      `insert into journal (session_id, batch, output_end, input_end, last_ms, last_input_ms, resizes, cast_bytes, encrypted_entries)
-       select ?, ?, ?, ?, ?, ?, ?, ?, ? where exists (${sql})`,
+      `insert into journal (session_id, batch, output_end, input_end, activity_end, last_ms, last_input_ms, resizes, cast_bytes, encrypted_entries)
+       select ?, ?, ?, ?, ?, ?, ?, ?, ?, ? where exists (${sql})`,
     );
     return async (from, to, entries) => {
       const resizes = resizesIn(entries, from.o);
@@ -101,6 +105,7 @@ export class Journal {
         from.batches,
         to.o > from.o ? to.o : null,
         to.i > from.i ? to.i : null,
+        to.events,
         to.ms,
         to.lastInputMs,
         resizes.length > 0 ? JSON.stringify(resizes) : null,

@@ -148,6 +148,7 @@ export class Recording extends EventEmitter<{
       batches: from.batches + 1,
       o: from.o + o.length,
       i: from.i + i.length,
+      events: from.events + entries.filter(({ kind }) => kind === 'a').length,
       ms,
       lastInputMs: items.some(isByPerson) ? ms : from.lastInputMs,
       resizes:

@@ -54,7 +54,7 @@ export class CastEncoder {
 
   encode({ kind, ms, data }: Entry): string {
     this.ms = ms;
-    if (kind === 'r') return this.events(kind, data);
+    if (kind === 'r' || kind === 'a') return this.events(kind, data);
     const bytes =
       this.held[kind].length > 0
         ? Buffer.concat([this.held[kind], data])

@@ -2,8 +2,8 @@
 export type Direction = 'o' | 'i';
 
 export interface Entry {
-  /** A resize's data is `COLSxROWS`. */
-  kind: Direction | 'r';
+  /** A resize's data is `COLSxROWS`, and an activity event's is JSON. */
+  kind: Direction | 'r' | 'a';
   /** Since the start of the session. */
   ms: number;
   data: Buffer;

@@ -2,6 +2,7 @@ import type {
   Segment,
   TerminalSize,
 } from '@tower/plugin-breakglass-common/internal';
+import { ActivityCounter } from '@tower/plugin-breakglass-node/internal';
 import { createHash } from 'node:crypto';
 
 /** A segment ends with the line that takes it to this size. */
@@ -18,6 +19,7 @@ export class Segmenter {
   private readonly done: Segment[] = [];
   private open: Omit<Segment, 'sha256'> | undefined;
   private hash = createHash('sha256');
+  private activity = new ActivityCounter();
   private offset = 0;
 
   constructor(private size: TerminalSize) {}
@@ -31,6 +33,7 @@ export class Segmenter {
       rest = rest.subarray(lines.length);
 
       this.hash.update(lines);
+      this.activity.push(lines);
       this.open.bytes += lines.length;
       this.offset += lines.length;
       this.seconds = timeAt(lines, lines.lastIndexOf('\n', -2) + 1);
@@ -57,7 +60,13 @@ export class Segmenter {
 
   private close(): void {
     if (!this.open) return;
-    this.done.push({ ...this.open, sha256: this.hash.digest('hex') });
+    const events = this.activity.count;
+    this.done.push({
+      ...this.open,
+      sha256: this.hash.digest('hex'),
+      ...(events > 0 && { events }),
+    });
+    this.activity = new ActivityCounter();
     this.open = undefined;
     this.hash = createHash('sha256');
   }

@@ -127,6 +127,7 @@ export class DebugPod {
       limit: new Date(session.expiresAt),
       ttlMinutes: this.ttlMinutes,
       warrant: this.warrant,
+      limits: this.ports.settings.limits,
       disconnectSeconds: Math.ceil(
         this.ports.settings.clocks.disconnect / seconds,
       ),

@@ -9,6 +9,7 @@ import { setImmediate } from 'node:timers/promises';
 import { hours, type Clock } from '../clock';
 import { transaction } from '../database/connection';
 import { JobQueue, type Job } from '../database/JobQueue';
+import type { ActivityReader } from '../recording/ActivityReader';
 import type { Recorder } from '../recording/Recorder';
 import type { Block } from '../recording/Transcriber';
 import { TranscriptError } from '../recording/Transcripts';
@@ -18,6 +19,7 @@ import { isExpired, retentionMs } from '../sessions/retention';
 import { sealedOf, type Sealed } from '../sessions/sealed';
 import type { SessionStore } from '../sessions/SessionStore';
 import type { Settings } from '../settings';
+import { activityPassages } from './activityPassages';
 import { passagesAtOnce, type Passage, type SearchIndex } from './SearchIndex';
 import { passagesOf } from './tokens';
 
@@ -34,6 +36,7 @@ interface IndexerDeps {
   store: SessionStore;
   index: SearchIndex;
   recorder: Recorder;
+  activity: ActivityReader;
   settings: Settings;
   clock: Clock;
   logger: LoggerService;
@@ -104,7 +107,7 @@ export class Indexer {
   }
 
   private async reindex({ key: id, keepClaim }: Job<void>): Promise<void> {
-    const { db, store, index, recorder, settings, clock } = this.deps;
+    const { db, store, index, recorder, activity, settings, clock } = this.deps;
     const session = await store.get(id);
     await index.drop(id);
     if (session.quarantine || isExpired(session, settings, clock())) return;
@@ -121,14 +124,20 @@ export class Indexer {
       }
     };
 
-    let indexed: SessionRecord['indexed'] = isSensitive(session)
-      ? 'commands'
-      : 'all';
+    const sealed = sealedOf(session, settings);
+    const sensitive = isSensitive(session);
     let room = settings.limits.indexBytes;
+    // First, so that a terminal which cannot be read as text hides no program.
+    const events = activity.events(sealed);
+    for await (const passage of activityPassages(events, { sensitive, room })) {
+      queued.push(passage);
+      await write(passagesAtOnce);
+    }
+    await write(1);
+
+    let indexed: SessionRecord['indexed'] = sensitive ? 'commands' : 'all';
     let commands = 0;
-    for await (const blocks of recorder.transcribe(
-      sealedOf(session, settings),
-    )) {
+    for await (const blocks of recorder.transcribe(sealed)) {
       for (const block of blocks) {
         // One more than a list holds, which tells that it is cut short.
         if (block.command && commands <= mostCommands) {

@@ -95,7 +95,7 @@ export class SearchIndex {
       .limit(limit);
     if (before !== undefined)
       query.whereRaw('?? < cast(? as bigint)', [serial, before]);
-    if (commandsOnly) query.where({ kind: 'command' });
+    if (commandsOnly) query.whereIn('kind', ['command', 'program']);
     return (await query).map((row: Record<string, string>) => ({
       serial: Number(row.serial),
       sessionId: row.session_id,

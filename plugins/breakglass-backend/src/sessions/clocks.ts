@@ -29,7 +29,7 @@ export function timesFrom(
   };
 }
 
-export interface Activity {
+export interface Usage {
   endsAt: number;
   lastInputAt: number;
   /** When the shell was last out of reach, and so took no keys. */
@@ -39,35 +39,38 @@ export interface Activity {
 }
 
 /** A whole warning follows any outage. */
-const idleAt = ({ lastInputAt, unreachableAt }: Activity, clocks: Clocks) =>
+const idleAt = ({ lastInputAt, unreachableAt }: Usage, clocks: Clocks) =>
   Math.max(lastInputAt + clocks.idle, unreachableAt + idleWarning(clocks));
 
 export function dueEnd(
   now: number,
-  activity: Activity,
+  usage: Usage,
   clocks: Clocks,
   mostBytes: number,
 ): EndReason | undefined {
-  if (now >= activity.endsAt) return 'expired';
-  if (activity.recordedBytes >= mostBytes) return 'recording-limit';
-  if (now >= (activity.detachedAt ?? Infinity) + clocks.disconnect)
+  if (now >= usage.endsAt) return 'expired';
+  if (usage.recordedBytes >= mostBytes) return 'recording-limit';
+  if (now >= (usage.detachedAt ?? Infinity) + clocks.disconnect)
     return 'disconnected';
-  if (now >= idleAt(activity, clocks)) return 'idle';
+  if (now >= idleAt(usage, clocks)) return 'idle';
   return undefined;
 }
 
+export const isNear = (amount: number, limit: number) =>
+  amount >= 0.8 * limit || undefined;
+
 export function dueWarnings(
   now: number,
-  activity: Activity,
+  usage: Usage,
   clocks: Clocks,
   mostBytes: number,
 ): Warnings {
-  const idleLeft = idleAt(activity, clocks) - now;
+  const idleLeft = idleAt(usage, clocks) - now;
   return {
     idleSecondsLeft:
       idleLeft <= idleWarning(clocks)
         ? Math.ceil(idleLeft / seconds)
         : undefined,
-    recordingNearlyFull: activity.recordedBytes >= 0.8 * mostBytes || undefined,
+    recordingNearlyFull: isNear(usage.recordedBytes, mostBytes),
   };
 }

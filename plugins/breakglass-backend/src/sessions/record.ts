@@ -39,8 +39,10 @@ export const recordSchema = z.object({
   hold: flag,
   restart: flag,
   processAccess: flag,
+  processControl: flag,
   volumeAccess: flag,
   network: z.string(),
+  destinations: json<string[]>(),
   minutes: z.literal(sessionMinutes),
   reason: z.string(),
   incidentUrl: z.string().optional(),
@@ -74,6 +76,7 @@ export const recordSchema = z.object({
   epoch: z.number(),
   leaseUntil: time.optional(),
   supervisor: z.string().optional(),
+  whyNoActivity: z.string().optional(),
   appContainerId: z.string().optional(),
   terminalSize: json<TerminalSize>().optional(),
 

@@ -16,6 +16,7 @@ import {
   egressProfilesOf,
   planSession,
   type LabelKeys,
+  type ShellLimits,
 } from '@tower/plugin-breakglass-node/internal';
 import type { Cluster, Namespace, Pod } from '../cluster/Cluster';
 import type { Clusters } from '../cluster/Clusters';
@@ -55,6 +56,7 @@ interface TargetsDeps {
   directory: Directory;
   cicd: CicdReader;
   keys: LabelKeys;
+  limits: ShellLimits;
 }
 
 /** From a component to its environments, their tiers and their pods. */
@@ -144,10 +146,14 @@ export class Targets {
     }
 
     const tier = this.tier(cluster, namespace, cicd);
-    const plan = planSession(pod, container.name, terms);
-    const refusal =
-      plan.refusal ??
-      (await whyNoEgress(cluster, request.namespace, plan.terms));
+    const plan = planSession(
+      pod,
+      container.name,
+      terms,
+      this.deps.limits,
+    );
+    const egress = await checkEgress(cluster, request.namespace, plan.terms);
+    const refusal = plan.refusal ?? egress.refusal;
     return {
       ...tier,
       cluster: cluster.name,
@@ -158,7 +164,7 @@ export class Targets {
       container: container.name,
       image: container.image,
       terms: plan.terms,
-      notices: plan.notices,
+      notices: [...plan.notices, ...(egress.notices ?? [])],
       refusal: refusal
         ? new BreakglassError('target-unusable', refusal)
         : undefined,
@@ -230,15 +236,25 @@ export class Targets {
   }
 }
 
-async function whyNoEgress(
+async function checkEgress(
   cluster: Cluster,
   namespace: string,
-  { mode, network }: Terms,
-): Promise<string | undefined> {
-  if (mode === 'live' || network === 'none') return undefined;
-  const names = egressProfilesOf(
+  { mode, network, destinations }: Terms,
+): Promise<{ refusal?: string; notices?: string[] }> {
+  if (mode === 'live' || (network === 'none' && destinations.length === 0))
+    return {};
+  const { profiles, defaultDeny } = egressProfilesOf(
     await cluster.networkPolicies(namespace),
-  ).profiles.map(({ name }) => name);
-  if (names.includes(network)) return undefined;
-  return `Namespace ${namespace} has no egress profile named ${network}. The network can be: ${['none', ...names].join(', ')}.`;
+  );
+  const names = ['none', ...profiles.map(({ name }) => name)];
+  if (!names.includes(network))
+    return {
+      refusal: `Namespace ${namespace} has no egress profile named ${network}. The network can be: ${names.join(', ')}.`,
+    };
+  if (network !== 'none' || !defaultDeny) return {};
+  return {
+    notices: [
+      `A network policy in ${namespace} closes a copy that has no egress profile. If the cluster enforces it, the destinations need a profile that covers them, or a live session.`,
+    ],
+  };
 }

@@ -17,7 +17,7 @@ import {
 
 export type Warnings = Pick<
   TerminalStatus,
-  'idleSecondsLeft' | 'recordingNearlyFull'
+  'idleSecondsLeft' | 'recordingNearlyFull' | 'activityNearlyFull'
 >;
 
 /** A commit that takes longer is an outage, which whoever types must hear of. */

@@ -50,6 +50,8 @@ export class Shell extends EventEmitter<{
   problem: string | undefined;
   exit: ChannelExit | undefined;
   supervisor: string | undefined;
+  /** Why the node has no broker, if it has none. */
+  unbrokered: string | undefined;
   endsAt: number;
 
   private link: { channel: Channel; input: Feed } | undefined;
@@ -57,7 +59,7 @@ export class Shell extends EventEmitter<{
   private readonly closed = new AbortController();
   private turn: number;
   private limit: number;
-  private told = { durable: 0, limit: 0 };
+  private told = { durable: 0, limit: 0, events: 0 };
   private lateAck: NodeJS.Timeout | undefined;
   private announcedResize: Resize | undefined;
   /** The newest signal key, until it is durable and announced. */
@@ -179,10 +181,12 @@ export class Shell extends EventEmitter<{
       pingMs,
       silenceMs,
       outputOffset: recording.durable.o,
+      activityOffset: recording.durable.events,
       size: this.sizeAt(Infinity),
       endsAt: new Date(this.endsAt),
       supervisor: this.supervisor,
       onOutput: data => recording.append('o', data),
+      onActivity: json => recording.append('a', Buffer.from(json)),
       onInputAck: offset => this.link?.input.acknowledge(offset),
       onExit: exit => {
         this.exit = exit;
@@ -208,6 +212,7 @@ export class Shell extends EventEmitter<{
     });
     this.link = { channel, input };
     this.supervisor = channel.supervisor;
+    this.unbrokered = channel.unbrokered;
     this.problem = undefined;
     // Each may have changed while there was no channel.
     channel.extend(new Date(this.endsAt));
@@ -248,8 +253,10 @@ export class Shell extends EventEmitter<{
 
   /** An ack crosses the API server as a key does. No echo waits for one, so small ones are put off. */
   private acknowledgeSoon(): void {
+    const { o, events } = this.options.recording.durable;
     const progress = Math.max(
-      this.options.recording.durable.o - this.told.durable,
+      o - this.told.durable,
+      events - this.told.events,
       this.limit - this.told.limit,
     );
     if (progress >= ackStep && !this.givesWay) this.acknowledge();
@@ -260,10 +267,10 @@ export class Shell extends EventEmitter<{
   private acknowledge(): void {
     clearTimeout(this.lateAck);
     this.lateAck = undefined;
-    const durable = this.options.recording.durable.o;
+    const { o: durable, events } = this.options.recording.durable;
     const most = this.givesWay ? durable + outputWindow : Infinity;
-    this.told = { durable, limit: Math.min(this.limit, most) };
-    this.link?.channel.ack(durable, this.told.limit);
+    this.told = { durable, limit: Math.min(this.limit, most), events };
+    this.link?.channel.ack(durable, this.told.limit, events);
   }
 
   private reconnect(error: unknown): void {

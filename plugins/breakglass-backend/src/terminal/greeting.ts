@@ -15,10 +15,10 @@ interface Greeted extends Terms {
   terminalSize: TerminalSize;
 }
 
-/** The first thing in the terminal. It holds Kubernetes names and our own words, never a user's text. */
+/** The first thing in the terminal. It holds Kubernetes names, host names and our own words, never free text. */
 export function greeting(session: Greeted): string {
   const width = Math.min(session.terminalSize.cols, 120) - 1;
-  const intro = `Recorded session on ${session.namespace}/${session.pod}, container ${session.container}. All that you type and see is kept. The shell is not root, and its filesystem is read-only.`;
+  const intro = `Recorded session on ${session.namespace}/${session.pod}, container ${session.container}. All that you type and see is kept. The shell is not root, and ${session.processControl ? 'its scratch space is' : 'is read-only but for'} $TMPDIR.`;
   const lines = [
     ...wrap(intro, width).map(line => line.replace('Recorded session', red)),
     '',
@@ -38,7 +38,7 @@ export function greeting(session: Greeted): string {
 /** Between words, and never inside "Ask for volume access", which is what a reader looks for. */
 function wrap(text: string, width: number): string[] {
   const lines: string[] = [];
-  for (const word of text.match(/Ask for \w+ access|\S+/g) ?? []) {
+  for (const word of text.match(/Ask for \w+ (access|control)|\S+/g) ?? []) {
     const last = lines.length - 1;
     if (last >= 0 && lines[last].length + 1 + word.length <= width)
       lines[last] += ` ${word}`;

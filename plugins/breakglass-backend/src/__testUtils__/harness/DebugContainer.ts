@@ -19,8 +19,15 @@ export class DebugContainer {
 
   constructor(
     readonly spec: { name: string; command: string[]; args: string[] },
+    nodeLacks?: string,
   ) {
-    this.process = spawn(program, [...spec.command.slice(1), ...spec.args], {
+    // It has no cgroup of its own here, by which to count its memory.
+    const args = spec.args.filter(flag => !flag.startsWith('--memory='));
+    const [first, ...rest] = [
+      ...(nodeLacks ? [buildSupervisor('./testdata/without'), nodeLacks] : []),
+      ...[program, ...spec.command.slice(1), ...args],
+    ];
+    this.process = spawn(first, rest, {
       cwd: tmpdir(),
       env: { PATH: '/usr/bin:/bin', HOME: '/nonexistent', HISTFILE: '' },
     });

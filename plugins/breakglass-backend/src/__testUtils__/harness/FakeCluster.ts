@@ -23,6 +23,8 @@ const tiers = { 'shop-dev': 'ground', 'shop-prod': 'flight' };
  * `shop-dev` is Ground and `shop-prod` is Flight. Each has the pods `web-1` and `web-2`.
  */
 export class FakeCluster extends ApiServer {
+  /** What the kernel refuses to the debug containers that start from now on. */
+  nodeLacks: 'listener' | undefined;
   /** Every debug container that was ever started, by its pod. */
   private readonly containers = new Map<object, DebugContainer[]>();
   private readonly sockets = new WebSocketServer({ noServer: true });
@@ -131,7 +133,7 @@ export class FakeCluster extends ApiServer {
       started.find(each => each.spec.name === spec.name);
     for (const spec of [...containers, ...ephemeralContainers])
       if (spec.image === image && !containerOf(spec))
-        started.push(new DebugContainer(spec));
+        started.push(new DebugContainer(spec, this.nodeLacks));
 
     const statusOf = spec =>
       containerOf(spec)?.status ?? {

@@ -24,12 +24,14 @@ function settings(overrides = {}) {
     lane: 'stdout',
     epoch: 1,
     outputOffset: 0,
+    activityOffset: 0,
     size: { cols: 91, rows: 27 },
     greeting: 'Recorded.\n',
     endsAt: new Date(Date.now() + 300_000),
     pingMs: 1000,
     silenceMs: 30_000,
     onOutput: jest.fn(),
+    onActivity: jest.fn(),
     onInputAck: jest.fn(),
     onExit: jest.fn(),
     onClose: jest.fn(),
@@ -40,7 +42,13 @@ function settings(overrides = {}) {
 /** A backend that acknowledges output as it comes, unless it is told to be `manual`. */
 async function connect({ manual = false, ...overrides } = {}) {
   const events = new EventEmitter();
-  const seen = { text: '', inputTaken: 0, exit: undefined, errors: [] };
+  const seen = {
+    text: '',
+    events: [],
+    inputTaken: 0,
+    exit: undefined,
+    errors: [],
+  };
   const note = change => value => {
     change(value);
     events.emit('change');
@@ -50,6 +58,9 @@ async function connect({ manual = false, ...overrides } = {}) {
       seen.text += data.toString('latin1');
       if (!manual) ack();
     }),
+    onActivity: note(json =>
+      seen.events.push({ ...JSON.parse(json), at: seen.text.length }),
+    ),
     onInputAck: note(offset => (seen.inputTaken = offset)),
     onExit: note(exit => (seen.exit = exit)),
     onClose: note(error => seen.errors.push(error)),
@@ -60,7 +71,11 @@ async function connect({ manual = false, ...overrides } = {}) {
   channels.push(channel);
   function ack() {
     const durable = options.outputOffset + seen.text.length;
-    channel.ack(durable, durable + 256 * 1024);
+    channel.ack(
+      durable,
+      durable + 256 * 1024,
+      options.activityOffset + seen.events.length,
+    );
   }
   if (!manual) ack();
   async function until(condition) {
@@ -88,7 +103,8 @@ beforeAll(async () => {
 beforeEach(() => start());
 afterEach(async () => {
   channels.splice(0).forEach(channel => channel.close());
-  for (const { child } of started.splice(0)) child.kill('SIGKILL');
+  // Not SIGKILL, which would leave its scratch space behind.
+  for (const { child } of started.splice(0)) child.kill();
 });
 
 describe('a channel to the real supervisor', () => {
@@ -108,6 +124,25 @@ describe('a channel to the real supervisor', () => {
     expect(seen.errors).toEqual([]);
   });
 
+  it('passes each event on between the output before it and the output after it', async () => {
+    const { seen, type, shows } = await connect();
+    type('for n in {1..200}; do echo before$n; /bin/echo after$n; done\n');
+    await shows('after200');
+    expect(
+      seen.events
+        .filter(({ argv }) => argv?.[0] === '/bin/echo')
+        .map(({ argv, at }) => [
+          argv[1],
+          /before\d+\r\n$/.exec(seen.text.slice(0, at))?.[0],
+        ]),
+    ).toEqual(
+      Array.from({ length: 200 }, (_, n) => [
+        `after${n + 1}`,
+        `before${n + 1}\r\n`,
+      ]),
+    );
+  });
+
   it('leaves nothing readable in the log', async () => {
     const { type, shows } = await connect();
     type('echo hunter$((1+1))-hunter2\n');
@@ -125,6 +160,7 @@ describe('a channel to the real supervisor', () => {
   it('carries a numbered stream whole, once and in order, over dropped connections on both lanes', async () => {
     const count = 300_000;
     let text = '';
+    const events = [];
     let pinned;
     let epoch = 0;
     for (let exit; !exit;) {
@@ -133,6 +169,7 @@ describe('a channel to the real supervisor', () => {
         lane,
         epoch: ++epoch,
         outputOffset: text.length,
+        activityOffset: events.length,
         supervisor: pinned,
       });
       if (!pinned) peer.type(`echo; seq ${count}; exit\n`);
@@ -140,6 +177,7 @@ describe('a channel to the real supervisor', () => {
       await peer.until(() => peer.seen.exit || peer.seen.text.length > 200_000);
       peer.channel.close();
       text += peer.seen.text;
+      events.push(...peer.seen.events);
       exit = peer.seen.exit;
     }
     const numbers = Array.from(
@@ -147,6 +185,7 @@ describe('a channel to the real supervisor', () => {
       (_, index) => `${index + 1}\r\n`,
     ).join('');
     expect(epoch).toBeGreaterThan(4);
+    expect(events.filter(({ argv }) => argv?.[0] === 'seq')).toHaveLength(1);
     expect(text.includes(`\n${numbers}`)).toBe(true);
   });
 
@@ -162,7 +201,10 @@ describe('a channel to the real supervisor', () => {
     await first.until(() => first.seen.inputTaken > 100_000);
     first.pipe.destroy();
 
-    const second = await connect({ outputOffset: first.seen.text.length });
+    const second = await connect({
+      outputOffset: first.seen.text.length,
+      activityOffset: first.seen.events.length,
+    });
     expect(second.channel.inputOffset).toBeLessThan(paste.length);
     second.channel.write(
       paste.subarray(second.channel.inputOffset - command.length),
@@ -176,7 +218,7 @@ describe('a channel to the real supervisor', () => {
     type('yes\n');
     await until(() => seen.inputTaken === 4);
     expect(seen.text).toBe('');
-    channel.ack(0, 5000);
+    channel.ack(0, 5000, 0);
     await until(() => seen.text.length >= 5000);
     type('x');
     await until(() => seen.inputTaken === 5);

@@ -1,3 +1,4 @@
+import { BreakglassError } from '@tower/plugin-breakglass-common/internal';
 import type { Duplex } from 'node:stream';
 import { Connection } from './connection';
 import {
@@ -5,6 +6,7 @@ import {
   encodeMessage,
   PROTOCOL_VERSION,
   type MessageKind,
+  type PlacedEvent,
   type SupervisorFrame,
   type Welcome,
 } from './frames';
@@ -14,12 +16,16 @@ const INPUT_CHUNK = 16_000;
 
 class SealedChannel implements Channel {
   readonly inputOffset: number;
+  readonly unbrokered?: string;
 
   private readonly waitingInput: Buffer[] = [];
   private inputLimit: number;
   private inputSent: number;
   private inputTaken: number;
   private outputReceived: number;
+  private eventsReceived: number;
+  /** They come ahead of the output that lies before them. */
+  private readonly earlyEvents: PlacedEvent[] = [];
   private acked = false;
   private exitSeen = false;
   private closed = false;
@@ -28,11 +34,13 @@ class SealedChannel implements Channel {
     private readonly connection: Connection,
     private readonly options: ChannelOptions,
     readonly supervisor: string,
-    private readonly welcome: Welcome,
+    welcome: Welcome,
   ) {
     this.inputOffset = this.inputSent = this.inputTaken = welcome.offset;
     this.inputLimit = welcome.limit;
     this.outputReceived = options.outputOffset;
+    this.eventsReceived = options.activityOffset;
+    this.unbrokered = welcome.unbrokered;
   }
 
   write(data: Buffer): void {
@@ -41,18 +49,18 @@ class SealedChannel implements Channel {
   }
 
   interrupt(interrupt: Interrupt): void {
-    // The outgoing image, during an upgrade, may be one that refuses the frame.
-    if (this.welcome.interrupts) this.send('interrupt', interrupt);
+    this.send('interrupt', interrupt);
   }
 
   resize({ cols, rows }: { cols: number; rows: number }): void {
     this.send('resize', { cols, rows });
   }
 
-  ack(durable: number, limit: number): void {
+  ack(durable: number, limit: number, events: number): void {
     this.acked = true;
     this.send('ack', {
       durable,
+      events,
       limit: Math.min(limit, Number.MAX_SAFE_INTEGER),
       exitSeen: this.exitSeen,
     });
@@ -79,6 +87,8 @@ class SealedChannel implements Channel {
     if (frame.kind === 'pong') return;
     if (frame.kind === 'output' && this.acked && !this.exitSeen) {
       this.takeOutput(frame.offset, frame.data);
+    } else if (frame.kind === 'activity' && this.acked && !this.exitSeen) {
+      this.takeActivity(frame.first, frame.events);
     } else if (frame.kind === 'input-ack') {
       this.takeInputAck(frame.offset, frame.limit);
     } else if (frame.kind === 'exit' && !this.exitSeen) {
@@ -95,8 +105,29 @@ class SealedChannel implements Channel {
         `The supervisor sent output from byte ${offset}, not ${this.outputReceived}.`,
       );
     }
-    this.outputReceived += data.length;
-    this.options.onOutput(data);
+    for (let rest = data; rest.length > 0; this.passEvents()) {
+      const next = this.earlyEvents[0]?.offset ?? Infinity;
+      const piece = rest.subarray(0, next - this.outputReceived);
+      rest = rest.subarray(piece.length);
+      this.outputReceived += piece.length;
+      this.options.onOutput(piece);
+    }
+  }
+
+  private takeActivity(first: number, events: PlacedEvent[]): void {
+    if (first !== this.eventsReceived) {
+      throw new Error(
+        `The supervisor sent activity from event ${first}, not ${this.eventsReceived}.`,
+      );
+    }
+    this.eventsReceived += events.length;
+    this.earlyEvents.push(...events);
+    this.passEvents();
+  }
+
+  private passEvents(): void {
+    while (this.earlyEvents[0]?.offset <= this.outputReceived)
+      this.options.onActivity(this.earlyEvents.shift()!.json);
   }
 
   private takeInputAck(offset: number, limit: number): void {
@@ -148,12 +179,14 @@ export function openChannel(
     const connection: Connection = new Connection(pipe, options, {
       onSecure(fingerprint) {
         supervisor = fingerprint;
-        const { epoch, outputOffset, size, greeting, endsAt } = options;
+        const { epoch, outputOffset, activityOffset, size, greeting, endsAt } =
+          options;
         const { cols, rows } = size;
         const hello = {
           version: PROTOCOL_VERSION,
           epoch,
           outputOffset,
+          activityOffset,
           cols,
           rows,
           greeting,
@@ -162,6 +195,8 @@ export function openChannel(
         connection.send(encodeMessage('hello', hello));
       },
       onFrame(frame) {
+        if (frame.kind === 'refusal' && frame.final)
+          throw new BreakglassError('target-unusable', frame.message);
         if (frame.kind === 'refusal')
           throw new Error(
             `The supervisor refused the connection: ${frame.message}.`,

@@ -1,8 +1,9 @@
 // The inner framing, inside TLS: a kind, a 32-bit length and a payload. See docs/contributing/supervisor.md.
 
+import { readActivityEvent } from '@tower/plugin-breakglass-common/internal';
 import { z } from 'zod';
 
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 const MAX_PAYLOAD = 64 * 1024;
 const HEADER = 5;
 const OFFSET = 8;
@@ -21,7 +22,7 @@ export type MessageKind = Exclude<keyof typeof KINDS, 'input'>;
 
 const offset = z.number().int().nonnegative();
 const inputState = z.object({ offset, limit: offset });
-const welcome = inputState.extend({ interrupts: z.boolean().optional() });
+const welcome = inputState.extend({ unbrokered: z.string().optional() });
 const exit = z.object({
   reason: z.enum([
     'exited',
@@ -29,11 +30,15 @@ const exit = z.object({
     'deadline',
     'abandoned',
     'output-cap',
+    'activity-cap',
     'terminated',
   ]),
   code: z.number().int().optional(),
 });
-const refusal = z.object({ message: z.string() });
+const refusal = z.object({
+  message: z.string(),
+  final: z.boolean().optional(),
+});
 
 export type SupervisorFrame = ReturnType<typeof decode>;
 
@@ -93,6 +98,19 @@ function checkLength(length: number): number {
   );
 }
 
+/** An event of the activity record, and how much output came before it. */
+export interface PlacedEvent {
+  offset: number;
+  json: string;
+}
+
+function decodeEvent(line: string): PlacedEvent {
+  const [at, json] = line.split(/ (.*)/s);
+  // Nothing is recorded that could not be read back.
+  readActivityEvent(0, json);
+  return { offset: offset.parse(Number(at)), json };
+}
+
 function decode(kind: string, payload: Buffer) {
   const json = (): unknown => JSON.parse(payload.toString());
   try {
@@ -104,6 +122,16 @@ function decode(kind: string, payload: Buffer) {
           kind: 'output',
           offset: Number(payload.readBigUInt64BE()),
           data: payload.subarray(OFFSET),
+        } as const;
+      case 'v':
+        return {
+          kind: 'activity',
+          first: Number(payload.readBigUInt64BE()),
+          events: payload
+            .toString('utf8', OFFSET)
+            .split('\n')
+            .slice(0, -1)
+            .map(decodeEvent),
         } as const;
       case 'a':
         return { kind: 'input-ack', ...inputState.parse(json()) } as const;

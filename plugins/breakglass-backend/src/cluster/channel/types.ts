@@ -4,7 +4,13 @@ export type ChannelLane = 'stdout' | 'stderr';
 
 export interface ChannelExit {
   reason:
-    'exited' | 'ended' | 'deadline' | 'abandoned' | 'output-cap' | 'terminated';
+    | 'exited'
+    | 'ended'
+    | 'deadline'
+    | 'abandoned'
+    | 'output-cap'
+    | 'activity-cap'
+    | 'terminated';
   /** The shell's status, when it exited by itself: 128 plus the signal, if one killed it. */
   code?: number;
 }
@@ -23,6 +29,8 @@ export interface ChannelOptions {
   epoch: number;
   /** Output before this is durable; resume here. */
   outputOffset: number;
+  /** So many activity events are durable. */
+  activityOffset: number;
   size: { cols: number; rows: number };
   /** Used by the first hello only. A bare line feed gains a carriage return. */
   greeting: string;
@@ -34,6 +42,8 @@ export interface ChannelOptions {
   silenceMs: number;
   /** Contiguous from `outputOffset`, and never before the first `ack()`. */
   onOutput(data: Buffer): void;
+  /** In its place among the calls of `onOutput`. */
+  onActivity(json: string): void;
   onInputAck(offset: number): void;
   /** After the last output, and never before the first `ack()` or `end()`. */
   onExit(exit: ChannelExit): void;
@@ -44,6 +54,8 @@ export interface ChannelOptions {
 export interface Channel {
   /** The server key's fingerprint. */
   readonly supervisor: string;
+  /** Why the node has no broker, and so reports no activity. */
+  readonly unbrokered?: string;
   /** Input bytes that the supervisor had taken at the handshake; `write()` continues from there. */
   readonly inputOffset: number;
   /** Any size: what does not fit the supervisor's input window waits here. */
@@ -51,8 +63,8 @@ export interface Channel {
   /** Before the key is written. If it is a signal, the unread input before it is discarded. */
   interrupt(interrupt: Interrupt): void;
   resize(size: { cols: number; rows: number }): void;
-  /** The supervisor may drop output before `durable`, and may send up to `limit`. */
-  ack(durable: number, limit: number): void;
+  /** The supervisor may drop output before `durable` and so many `events`, and may send up to `limit`. */
+  ack(durable: number, limit: number, events: number): void;
   extend(endsAt: Date): void;
   /** Kills everything. The remaining output follows, whatever the limit, and then `onExit`. */
   end(): void;

@@ -212,6 +212,24 @@ export const operations: Operation[] = [
     responses: { 200: { description: 'Oldest first', json: 'Commands' } },
   },
   {
+    method: 'get',
+    path: '/sessions/{id}/activity',
+    id: 'listActivity',
+    summary:
+      'The programs, connections and refusals, as the kernel reported them',
+    query: pageQuerySchema,
+    responses: { 200: { description: 'Oldest first', json: 'ActivityPage' } },
+  },
+  {
+    method: 'get',
+    path: '/sessions/{id}/activity/summary',
+    id: 'summarizeActivity',
+    summary: 'The activity, counted',
+    responses: {
+      200: { description: 'For a review', json: 'ActivitySummary' },
+    },
+  },
+  {
     method: 'post',
     path: '/sessions/{id}/quarantine',
     id: 'quarantineRecording',

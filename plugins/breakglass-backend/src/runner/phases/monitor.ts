@@ -3,7 +3,7 @@ import { pause, seconds } from '../../clock';
 import type { ChannelExit } from '../../cluster/channel';
 import { abandoned, type Ending } from '../../cluster/diagnosis';
 import { retryPassing } from '../../retry';
-import { dueEnd, dueWarnings } from '../../sessions/clocks';
+import { dueEnd, dueWarnings, isNear } from '../../sessions/clocks';
 import type { Relay } from '../../terminal/Relay';
 import type { PhaseContext } from '../context';
 import { DebugPod } from '../DebugPod';
@@ -55,8 +55,8 @@ async function watchClocks(
   let unreachableAt = 0;
   for (; !signal.aborted; await pause(tickMs, signal)) {
     if (!relay.takesKeys) unreachableAt = ports.clock();
-    const { lastInputMs, castBytes } = relay.recording.durable;
-    const activity = {
+    const { lastInputMs, castBytes, events } = relay.recording.durable;
+    const usage = {
       endsAt: relay.shell.endsAt,
       lastInputAt: Math.max(session.startedAt + lastInputMs, activeAt),
       // A slow start is not the browser's absence.
@@ -64,15 +64,12 @@ async function watchClocks(
       unreachableAt,
       recordedBytes: castBytes,
     };
-    relay.warn(
-      dueWarnings(ports.clock(), activity, clocks, limits.recordingBytes),
-    );
-    const reason = dueEnd(
-      ports.clock(),
-      activity,
-      clocks,
-      limits.recordingBytes,
-    );
+    relay.warn({
+      ...dueWarnings(ports.clock(), usage, clocks, limits.recordingBytes),
+      // The supervisor itself ends the session at the limit.
+      activityNearlyFull: isNear(events, limits.activityEvents),
+    });
+    const reason = dueEnd(ports.clock(), usage, clocks, limits.recordingBytes);
     if (reason) return { reason };
   }
   return undefined;
@@ -129,6 +126,8 @@ function endingOf({ reason, code }: ChannelExit): Ending | undefined {
       return { reason: 'expired' };
     case 'output-cap':
       return { reason: 'output-cap' };
+    case 'activity-cap':
+      return { reason: 'activity-limit' };
     case 'abandoned':
       return abandoned;
     default:

@@ -88,7 +88,7 @@ async function mayStay(
   if (chosenEnds.includes(session.endReason ?? 'ended')) return false;
   // No key ever reached it, and none can now.
   if (session.activeAt === undefined) return true;
-  if (session.processAccess) return false;
+  if (session.processControl) return false;
   if (confirmed) return true;
   for (const until = clock() + statusPatience; clock() < until;) {
     if (!(await debugPod.shellMayRun())) return true;

@@ -65,6 +65,8 @@ export async function startSession(context: PhaseContext): Promise<void> {
     changes: {
       activeAt: ports.clock(),
       supervisor: shell.supervisor,
+      whyNoActivity:
+        shell.unbrokered && `The node cannot record it: ${shell.unbrokered}.`,
       progress: null,
     },
   });
@@ -110,6 +112,8 @@ async function connect(
       await shell.connect();
       return;
     } catch (error) {
+      // The supervisor has said that this node cannot hold the shell to its terms.
+      if (failureOf(error).code === 'target-unusable') throw error;
       refusal = error;
     }
 
