@@ -1,9 +1,12 @@
+import { ActivityCounter } from '@tower/plugin-breakglass-node/internal';
 import { createHash } from 'node:crypto';
 import { createReadStream, readFileSync } from 'node:fs';
 
 export interface Digest {
   sha256: string;
   bytes: number;
+  /** How many of its lines are activity events. */
+  events: number;
 }
 
 export interface Member extends Digest {
@@ -36,14 +39,27 @@ const folders = exactly('|sessions(/[0-9a-f-]{36})?|audit(/(events|heads))?');
 /** A name from the evidence, fit for a sentence. */
 export const quoted = (name: string) => JSON.stringify(name.slice(0, 120));
 
-export async function digestOf(path: string): Promise<Digest> {
-  const hash = createHash('sha256');
-  let bytes = 0;
-  for await (const chunk of createReadStream(path)) {
-    hash.update(chunk);
-    bytes += chunk.length;
+export class Digester {
+  private readonly hash = createHash('sha256');
+  private readonly activity = new ActivityCounter();
+  private bytes = 0;
+
+  push(chunk: Buffer): void {
+    this.hash.update(chunk);
+    this.activity.push(chunk);
+    this.bytes += chunk.length;
   }
-  return { sha256: hash.digest('hex'), bytes };
+
+  finish(): Digest {
+    const { hash, bytes, activity } = this;
+    return { sha256: hash.digest('hex'), bytes, events: activity.count };
+  }
+}
+
+export async function digestOf(path: string): Promise<Digest> {
+  const digester = new Digester();
+  for await (const chunk of createReadStream(path)) digester.push(chunk);
+  return digester.finish();
 }
 
 /** The files of an archive or a directory. It admits nothing that no check would cover. */

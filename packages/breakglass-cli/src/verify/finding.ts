@@ -1,7 +1,8 @@
 import type { Check } from '@tower/plugin-breakglass-common/internal';
 
 export interface Finding extends Omit<Check, 'name'> {
-  name: Check['name'] | 'contents' | 'chain' | 'coverage' | 'sign-ins';
+  name:
+    Check['name'] | 'contents' | 'chain' | 'coverage' | 'sign-ins' | 'activity';
 }
 
 export interface Verification {

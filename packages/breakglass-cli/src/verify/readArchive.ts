@@ -2,13 +2,12 @@ import {
   messageOf,
   recordingFile,
 } from '@tower/plugin-breakglass-common/internal';
-import { createHash } from 'node:crypto';
 import { appendFileSync, createReadStream, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { Parser, type ReadEntry } from 'tar';
-import { Inventory, quoted } from './Inventory';
+import { Digester, Inventory, quoted } from './Inventory';
 
 const block = 512;
 
@@ -108,14 +107,14 @@ function take(entry: ReadEntry, inventory: Inventory, scratch: string): void {
   const path = name.endsWith(recordingFile)
     ? undefined
     : join(scratch, String(inventory.members.size));
-  const member = { sha256: '', bytes: entry.size, path };
+  const member = { sha256: '', bytes: entry.size, events: 0, path };
   inventory.members.set(name, member);
 
-  const hash = createHash('sha256');
+  const digester = new Digester();
   if (path) writeFileSync(path, '');
-  entry.on('end', () => (member.sha256 = hash.digest('hex')));
+  entry.on('end', () => Object.assign(member, digester.finish()));
   entry.on('data', (chunk: Buffer) => {
-    hash.update(chunk);
+    digester.push(chunk);
     if (path) appendFileSync(path, chunk);
   });
 }

@@ -5,9 +5,10 @@ import {
   checkManifest,
   manifestFile,
   recordingFile,
+  type Manifest,
 } from '@tower/plugin-breakglass-common/internal';
 import type { Finding } from './finding';
-import type { Inventory } from './Inventory';
+import type { Digest, Inventory } from './Inventory';
 import type { Pinned } from './pinned';
 import { verifySignIns } from './signIns';
 
@@ -58,6 +59,27 @@ export async function verifySession(
           status: 'absent',
           message: 'There is no sound manifest to compare it with.',
         },
+    ...checkActivity(recording, manifest),
     ...checkBundle(recordingFile, recording.sha256, bundle, trust),
   ]);
+}
+
+/** The hash covers each event. This shows the reader that they are there, and as many as was signed. */
+function checkActivity({ events }: Digest, manifest?: Manifest): Finding[] {
+  if (!manifest?.activity) return [];
+  const { recorded, whyNot, events: stated } = manifest.activity;
+  const finding = (status: Finding['status'], message: string): Finding[] => [
+    { file: recordingFile, name: 'activity', status, message },
+  ];
+  if (events !== stated)
+    return finding(
+      'failed',
+      `It has ${events} activity events, and the manifest says ${stated}.`,
+    );
+  return finding(
+    'passed',
+    recorded
+      ? `It has the manifest's ${events} activity events.`
+      : `The manifest says that only the terminal was recorded. ${whyNot}`,
+  );
 }

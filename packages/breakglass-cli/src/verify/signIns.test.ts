@@ -129,6 +129,18 @@ it.each<[string, object[], Partial<Manifest>, string]>([
     'not signed by a key of',
   ],
   [
+    'a destination that nobody signed for',
+    [request, approval],
+    { terms: { ...base.terms, destinations: ['db:1'] } },
+    'destinations',
+  ],
+  [
+    'process control that nobody signed for',
+    [request, approval],
+    { terms: { ...base.terms, processControl: true } },
+    'processControl',
+  ],
+  [
     'one person as both',
     [request, proofOf('approve', 'developer')],
     {},

@@ -2,8 +2,9 @@ import {
   manifestFile,
   messageOf,
   proofSchema,
-  readStatement,
+  readStoredStatement,
   termFields,
+  termsInManifest,
   writeStatement,
   type Act,
   type Manifest,
@@ -63,11 +64,11 @@ function proofsOf({
 }
 
 function termsSignedIn({ statement }: Proof, manifest: Manifest): SignedTerms {
-  const signed = readStatement(statement)?.terms;
+  const signed = readStoredStatement(statement)?.terms;
   if (!signed) throw new Error('Its first sign-in is for no statement.');
   const stated = {
     ...manifest.target,
-    ...manifest.terms,
+    ...termsInManifest(manifest),
     session: manifest.sessionId,
     reason: reasonHash(manifest.reason),
     // The manifest has the catalog's name, and only the portal links the two.
@@ -75,7 +76,9 @@ function termsSignedIn({ statement }: Proof, manifest: Manifest): SignedTerms {
     // The requester may turn it off at the end.
     restart: manifest.terms.restart || signed.restart,
   };
-  const differing = termFields.filter(field => stated[field] !== signed[field]);
+  const differing = termFields.filter(
+    field => `${stated[field]}` !== `${signed[field]}`,
+  );
   if (differing.length === 0) return signed;
   throw new Error(
     `The session differs from what was signed for in: ${differing.join(', ')}.`,
@@ -95,16 +98,18 @@ async function checkProof(
   { times }: Manifest,
 ): Promise<string> {
   const { act } = proof;
+  const { isVersion1 } = readStoredStatement(proof.statement) ?? {};
+  const statement = { act, terms, isVersion1 };
   const { person, signedInAt } = await checkToken(proof.token, {
     provider,
     keys: provider.keys,
-    statement: { act, terms },
+    statement,
     at: new Date(proof.acceptedAt),
   });
   if (
     person !== proof.person ||
     Date.parse(proof.signedInAt) !== signedInAt * 1000 ||
-    proof.statement !== writeStatement({ act, terms })
+    proof.statement !== writeStatement(statement)
   )
     throw new Error(
       `What it says of ${person}'s sign-in is not what the token says.`,

@@ -56,6 +56,29 @@ describe('a session', () => {
       });
   });
 
+  it.each([
+    [1, []],
+    [2, matching('It has 1 activity events, and the manifest says 2')],
+  ])(
+    'with one activity event, under a manifest that counts %i, has the faults %j',
+    async (events, faults) => {
+      const recording = `${cast}[0.2,"a","{}"]\n`;
+      const stated = {
+        ...JSON.parse(manifestOf(id, recording)),
+        activity: { recorded: true, events },
+      };
+      const files = {
+        ...signed('recording.cast', recording),
+        ...signed('manifest.json', JSON.stringify(stated)),
+      };
+      for (const path of [
+        fileOf(zipped(...entries(files), end)),
+        directoryOf(files),
+      ])
+        expect((await verify(path)).faults).toEqual(faults);
+    },
+  );
+
   it('passes when its recording is all of the byte with which gzip begins', async () => {
     const odd = '\x1f'.repeat(1 << 20);
     const files = {
