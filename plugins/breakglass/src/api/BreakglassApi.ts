@@ -1,6 +1,7 @@
 import { createApiRef } from '@backstage/core-plugin-api';
 import type {
   Approval,
+  ActivitySummary,
   AuditPage,
   AuditQuery,
   Commands,
@@ -68,6 +69,7 @@ export interface BreakglassApi {
   trust(): Promise<Trust>;
   /** As the server sent it, with the identity provider's keys. */
   trustFile(): Promise<Blob>;
+  activitySummary(id: string): Promise<ActivitySummary>;
   commands(id: string): Promise<Commands>;
   transcript(
     id: string,

@@ -11,6 +11,7 @@ import {
   ticketProtocolPrefix,
   trustSchema,
   type Approval,
+  type ActivitySummary,
   type AuditPage,
   type AuditQuery,
   type Commands,
@@ -148,6 +149,10 @@ export class BreakglassClient implements BreakglassApi {
 
   trustFile() {
     return this.file('/trust');
+  }
+
+  activitySummary(id: string) {
+    return this.get<ActivitySummary>(`${pathOf(id)}/activity/summary`);
   }
 
   commands(id: string) {

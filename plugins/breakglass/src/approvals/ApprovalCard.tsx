@@ -27,6 +27,12 @@ export function ApprovalCard({
       title={`${requester} ${isOpen ? 'asks' : 'asked'} for your approval`}
     >
       <TimeToLapse session={session} />
+      {session.processControl && (
+        <Notice status="danger" title="This session can act as the app">
+          {requester} could stop the app, change its files and memory, and use
+          its Unix sockets. It is not read-only.
+        </Notice>
+      )}
       {session.sensitive && (
         <Notice status="warning" title="This session can read secrets">
           {requester} could read {describeSecrets(session)}.

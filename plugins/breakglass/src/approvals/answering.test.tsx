@@ -134,3 +134,21 @@ it('a verdict needs a note that can be seen', async () => {
   await userEvent.click(screen.getByText('Sign off'));
   await waitFor(() => expect(review).toHaveBeenCalledTimes(1));
 });
+
+it.each([true, false])(
+  'with process control %s, the card says so plainly',
+  async processControl => {
+    open('/sessions/abc', {
+      ...requested,
+      processAccess: true,
+      processControl,
+    });
+    await find('Approve');
+    expect(
+      screen.queryAllByText('This session can act as the app'),
+    ).toHaveLength(Number(processControl));
+    expect(screen.queryAllByText(/It cannot change them/)).toHaveLength(
+      Number(!processControl),
+    );
+  },
+);

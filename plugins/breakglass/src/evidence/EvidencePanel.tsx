@@ -24,9 +24,9 @@ import { QuarantineButton } from './QuarantineButton';
 import { RecordingNotice, whyClosed } from './RecordingNotice';
 
 const coverage: Record<NonNullable<RecordingStatus['indexed']>, string> = {
-  all: 'Its commands and its output.',
-  commands: 'Its commands only.',
-  partial: 'Its commands, and only the first part of its output.',
+  all: 'Its commands, its activity and its output.',
+  commands: 'Its commands, its destinations and the names of its programs.',
+  partial: 'Its commands and activity, and only the first part of its output.',
   failed: 'Not in full: it could not be read as text. It can still be played.',
 };
 

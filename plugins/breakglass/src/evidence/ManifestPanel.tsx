@@ -1,6 +1,7 @@
 import {
   endReasons,
   endReasonText,
+  termsInManifest,
   type Manifest,
 } from '@tower/plugin-breakglass-common/internal';
 import { Fact, Facts, Panel } from '../display/layout';
@@ -16,7 +17,8 @@ export function ManifestPanel({
   manifest: Manifest;
   isSigned: boolean;
 }) {
-  const { target, terms, times, end } = manifest;
+  const { target, times, end, activity } = manifest;
+  const terms = termsInManifest(manifest);
   const reason = endReasons.find(known => known === end.reason);
   return (
     <Panel
@@ -40,11 +42,19 @@ export function ManifestPanel({
             terms.mode,
             terms.volumeAccess && 'volume access',
             terms.processAccess && 'process access',
-            `network: ${terms.network}`,
+            terms.processControl && 'process control',
+            (terms.network !== 'none' || terms.destinations.length === 0) &&
+              `network: ${terms.network}`,
             `${terms.minutes} minutes`,
           ]
             .filter(Boolean)
             .join(', ')}
+        </Fact>
+        <Fact name="Destinations">{terms.destinations.join(', ')}</Fact>
+        <Fact name="Activity">
+          {activity?.recorded
+            ? `${activity.events.toLocaleString()} ${activity.events === 1 ? 'event' : 'events'}`
+            : `Not recorded. ${activity?.whyNot ?? ''}`}
         </Fact>
         <Fact name="Started">{formatInstant(times.started)}</Fact>
         <Fact name="Ended">

@@ -4,6 +4,7 @@ import type { Session } from '@tower/plugin-breakglass-common/internal';
 import { Inline, Panel, Verbatim } from '../display/layout';
 import { Notice } from '../display/Notice';
 import { formatMoment } from '../display/time';
+import { ActivitySummary } from '../evidence/ActivityPanel';
 import { whyClosed } from '../evidence/RecordingNotice';
 import { shortName } from '../sessions/names';
 import type { SessionActions } from '../sessions/useSessionAction';
@@ -44,6 +45,7 @@ export function ReviewPanel({ session, actions, playback }: ReviewPanelProps) {
           session.endedAt &&
           ' It never started, so there is no recording to play.'}
       </Text>
+      {mayReview && <ActivitySummary session={session} />}
       {review && <Verdict {...review} />}
       {!review && !mayReview && (
         <Text as="p" color="secondary">

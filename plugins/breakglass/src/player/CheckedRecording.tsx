@@ -5,6 +5,7 @@ import { useLocation, useSearchParams } from 'react-router-dom';
 import { z } from 'zod';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { Halves } from '../display/layout';
+import { ActivityPanel } from '../evidence/ActivityPanel';
 import { EvidencePanel } from '../evidence/EvidencePanel';
 import { ManifestPanel } from '../evidence/ManifestPanel';
 import { ReviewPanel } from '../glass/ReviewPanel';
@@ -68,12 +69,13 @@ export function CheckedRecording({
         checkWhole={() => recording.checkWhole(leaving.current.signal)}
       />
       <Player
-        sessionId={session.id}
         reel={recording}
+        manifest={manifest}
         startAt={Number.isNaN(startAt) ? undefined : startAt}
         line={hit?.line}
         onFinished={() => setFinished(true)}
       />
+      <ActivityPanel session={session} />
       <ReviewPanel
         session={session}
         actions={actions}

@@ -1,37 +1,47 @@
 import { useApi } from '@backstage/core-plugin-api';
-import { Tab, TabList, TabPanel, Tabs } from '@backstage/ui';
-import { useMemo } from 'react';
+import { Checkbox, Tab, TabList, TabPanel, Tabs } from '@backstage/ui';
+import {
+  describeActivity,
+  type Manifest,
+} from '@tower/plugin-breakglass-common/internal';
+import { useMemo, useState } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { useApiQuery } from '../api/useApiQuery';
 import { ActionButton } from '../display/ActionButton';
 import { Aside, Inline, Surface } from '../display/layout';
 import { FailureNotice, Loading } from '../display/Notice';
+import { Pill } from '../display/Pill';
 import { formatDuration } from '../display/time';
 import { JumpList } from './JumpList';
 import type { Reel } from './Playback';
 import styles from './player.module.css';
-import { useKeystrokes } from './useKeystrokes';
+import { typedLines } from './typedLines';
+import { useReadOn } from './useReadOn';
 
 interface Jumps {
   position: number;
   onJump(seconds: number): void;
 }
 
-/** What was typed, beside the player. */
+/** What was typed and what ran, beside the player. */
 export function Moments({
-  sessionId,
+  manifest,
   reel,
   ...jumps
-}: Jumps & { sessionId: string; reel: Reel }) {
+}: Jumps & { manifest: Manifest; reel: Reel }) {
   return (
     <Surface className={styles.moments}>
       <Tabs className={styles.tabs}>
-        <TabList aria-label="What was typed">
+        <TabList aria-label="What happened">
           <Tab id="commands">Commands</Tab>
+          <Tab id="activity">Activity</Tab>
           <Tab id="keystrokes">Keystrokes</Tab>
         </TabList>
         <TabPanel id="commands" className={styles.tab}>
-          <CommandList sessionId={sessionId} {...jumps} />
+          <CommandList sessionId={manifest.sessionId} {...jumps} />
+        </TabPanel>
+        <TabPanel id="activity" className={styles.tab}>
+          <ActivityList manifest={manifest} reel={reel} {...jumps} />
         </TabPanel>
         <TabPanel id="keystrokes" className={styles.tab}>
           <KeystrokeList reel={reel} {...jumps} />
@@ -64,41 +74,99 @@ function CommandList({ sessionId, ...jumps }: Jumps & { sessionId: string }) {
         {items.length === 0 && 'No command was found. '}
         {value?.truncated && 'This list is not complete. '}
         Not verified: the server reads these from the screen, which the person
-        at the shell can fake. The keystrokes are the record.
+        at the shell can fake. The activity and the keystrokes are the record.
       </Aside>
     </>
   );
 }
 
-function KeystrokeList({ reel, ...jumps }: Jumps & { reel: Reel }) {
-  const { lines, readUntil, attempt, readOn } = useKeystrokes(reel);
+function ActivityList({
+  manifest: { activity, recording },
+  reel,
+  ...jumps
+}: Jumps & { manifest: Manifest; reel: Reel }) {
+  const [onlyRefused, setOnlyRefused] = useState(false);
+  const reading = useReadOn(
+    reel,
+    part => part.activity,
+    recording.segments.flatMap(({ events }, index) => (events ? [index] : [])),
+  );
   const items = useMemo(
     () =>
-      lines.map(({ time, typed }) => ({
+      reading.items
+        .filter(({ allowed }) => !allowed || !onlyRefused)
+        .map(event => ({
+          seconds: event.seconds,
+          content: (
+            <>
+              {!event.allowed && <Pill tone="danger">Refused</Pill>}{' '}
+              {describeActivity(event)}
+            </>
+          ),
+        })),
+    [reading.items, onlyRefused],
+  );
+  if (!activity?.recorded)
+    return (
+      <Aside>
+        The manifest says that only the terminal was recorded.{' '}
+        {activity?.whyNot}
+      </Aside>
+    );
+  return (
+    <>
+      <Checkbox isSelected={onlyRefused} onChange={setOnlyRefused}>
+        Only what was refused
+      </Checkbox>
+      <JumpList items={items} {...jumps} />
+      <ReadOn {...reading} />
+      <Aside>
+        {reading.readUntil === undefined &&
+          items.length === 0 &&
+          'Nothing to list. '}
+        Reported by the kernel. Read from the recording and hashed, like the
+        screen.
+      </Aside>
+    </>
+  );
+}
+
+function ReadOn({ readUntil, attempt, readOn }: ReturnType<typeof useReadOn>) {
+  if (readUntil === undefined) return null;
+  return (
+    <Inline>
+      <ActionButton
+        variant="secondary"
+        failed="Reading stopped"
+        attempt={attempt}
+        onAction={readOn}
+      >
+        Read on from {formatDuration(readUntil)}
+      </ActionButton>
+    </Inline>
+  );
+}
+
+function KeystrokeList({ reel, ...jumps }: Jumps & { reel: Reel }) {
+  const reading = useReadOn(reel, part => part.keystrokes);
+  const items = useMemo(
+    () =>
+      typedLines(reading.items).map(({ time, typed }) => ({
         seconds: time,
         content: typed.map((each, index) =>
           'key' in each ? <kbd key={index}>{each.key}</kbd> : each.text,
         ),
       })),
-    [lines],
+    [reading.items],
   );
   return (
     <>
       <JumpList items={items} {...jumps} />
-      {readUntil !== undefined && (
-        <Inline>
-          <ActionButton
-            variant="secondary"
-            failed="Reading stopped"
-            attempt={attempt}
-            onAction={readOn}
-          >
-            Read on from {formatDuration(readUntil)}
-          </ActionButton>
-        </Inline>
-      )}
+      <ReadOn {...reading} />
       <Aside>
-        {readUntil === undefined && items.length === 0 && 'Nothing was typed. '}
+        {reading.readUntil === undefined &&
+          items.length === 0 &&
+          'Nothing was typed. '}
         Read from the recording and hashed, like the screen. Passwords show here
         too.
       </Aside>

@@ -1,4 +1,5 @@
 import { Button } from '@backstage/ui';
+import type { Manifest } from '@tower/plugin-breakglass-common/internal';
 import { useCallback, useEffect, useRef, useState } from 'react';
 import { Aside, Surface } from '../display/layout';
 import { Notice } from '../display/Notice';
@@ -11,7 +12,7 @@ import { initialPlayback, type Reel } from './Playback';
 import styles from './player.module.css';
 
 interface PlayerProps {
-  sessionId: string;
+  manifest: Manifest;
   reel: Reel;
   /** Waits at this second, in place of playing from the start. */
   startAt?: number;
@@ -21,7 +22,7 @@ interface PlayerProps {
 }
 
 export function Player({
-  sessionId,
+  manifest,
   reel,
   startAt,
   line,
@@ -97,7 +98,7 @@ export function Player({
         </Surface>
       </div>
       <Moments
-        sessionId={sessionId}
+        manifest={manifest}
         reel={reel}
         position={position}
         onJump={jump}

@@ -144,3 +144,18 @@ it("leaves half of a person's calls in a minute to their other pages", async () 
   await jest.advanceTimersByTimeAsync(1000);
   expect(source.recordingRange).toHaveBeenCalledTimes(400);
 });
+
+it('fails a segment that lacks the activity which the manifest counts', async () => {
+  const segments = file.segments.with(3, { ...file.segments[3], events: 1 });
+  const recording = new Recording(open(sealed).source, {
+    sessionId: 'a',
+    recording: { ...file, segments },
+  });
+  await expect(recording.part(3)).rejects.toThrow('does not match');
+  expect(judgeHash(recording.hashing(), file)).toEqual({
+    status: 'failed',
+    text: expect.stringContaining(
+      'has 0 activity events, and the manifest says 1',
+    ),
+  });
+});

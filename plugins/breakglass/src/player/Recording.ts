@@ -131,13 +131,19 @@ export class Recording implements Reel {
     const { status, message } = checkHash(found, segment);
     if (status !== 'passed')
       throw this.mismatch(`${name} does not match. ${message}`);
+    const part = parseSegment(content, segment);
+    const { events = 0 } = segment;
+    if (part.activity.length !== events)
+      throw this.mismatch(
+        `${name} has ${part.activity.length} activity events, and the manifest says ${events}.`,
+      );
     if (segments.length === 1) this.acceptWhole(found);
     this.update({
       matched: [...new Set(this.state.matched).add(index)].sort(
         (a, b) => a - b,
       ),
     });
-    return parseSegment(content, segment);
+    return part;
   }
 
   private async fetch(

@@ -6,15 +6,17 @@ import { parseSegment } from './parseSegment';
 const first = { offset: 0, seconds: 0, cols: 1, rows: 1 };
 const read = (text, start = first) => parseSegment(Buffer.from(text), start);
 const header = '{"version":2,"width":80,"height":24}\n';
+const event = { kind: 'exec', pid: 7, allowed: true, argv: ['ls'] };
 
-it('reads output, keys and resizes, and skips other events', () => {
+it('reads output, keys, resizes and activity, and skips other events', () => {
   expect(
     read(
-      `${header}[0.5,"o","日本🙂"]\r\n\n[1,"i","x"]\n[1,"b","/w=="]\n[2,"r","100x30"]\n[1.5,"o","late"]\n[3,"m",""]`,
+      `${header}[0.5,"o","日本🙂"]\r\n\n[1,"i","x"]\n[1,"b","/w=="]\n[2,"r","100x30"]\n[1.5,"o","late"]\n[3,"m",""]\n${JSON.stringify([4, 'a', JSON.stringify(event)])}`,
     ),
   ).toEqual({
     size: { cols: 80, rows: 24 },
     keystrokes: [{ time: 1, keys: 'x' }],
+    activity: [{ ...event, seconds: 4 }],
     frames: [
       { time: 0.5, output: '日本🙂' },
       { time: 2, size: { cols: 100, rows: 30 } },

@@ -1,5 +1,8 @@
 import {
+  activityCode,
   maxTerminalSide,
+  readActivityEvent,
+  type ActivityEvent,
   type TerminalSize,
 } from '@tower/plugin-breakglass-common/internal';
 import { z } from 'zod';
@@ -19,6 +22,7 @@ export interface Part {
   size: TerminalSize;
   frames: Frame[];
   keystrokes: Keystroke[];
+  activity: ActivityEvent[];
 }
 
 const side = z.int().min(1).max(maxTerminalSide);
@@ -44,7 +48,7 @@ export function parseSegment(
     .filter(line => line.trim());
   const size =
     start.offset === 0 ? readHeader(lines) : readSize(start.cols, start.rows);
-  const part: Part = { size, frames: [], keystrokes: [] };
+  const part: Part = { size, frames: [], keystrokes: [], activity: [] };
 
   let time = start.seconds;
   for (const line of lines.slice(start.offset === 0 ? 1 : 0)) {
@@ -53,11 +57,13 @@ export function parseSegment(
     const [stated, code, data] = event;
     // The order of the lines is what counts, should a clock have stepped back.
     time = Math.max(stated, time);
-    if (code !== 'o' && code !== 'i' && code !== 'r') continue;
+    if (!['o', 'i', 'r', activityCode].includes(code)) continue;
     if (typeof data !== 'string')
       throw new Error('The file has an event with no text.');
     if (code === 'o') part.frames.push({ time, output: data });
     if (code === 'i') part.keystrokes.push({ time, keys: data });
+    if (code === activityCode)
+      part.activity.push(readActivityEvent(time, data));
     if (code === 'r') {
       const [, cols, rows] = /^(\d+)x(\d+)$/.exec(data) ?? [];
       part.frames.push({ time, size: readSize(Number(cols), Number(rows)) });

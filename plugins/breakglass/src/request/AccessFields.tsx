@@ -1,11 +1,13 @@
 import { Checkbox, Flex, Radio, RadioGroup } from '@backstage/ui';
 import {
   sessionMinutes,
+  termsOf,
   type EgressProfile,
   type Mode,
   type Terms,
 } from '@tower/plugin-breakglass-common/internal';
 import { Panel } from '../display/layout';
+import { DestinationsField } from './DestinationsField';
 import { withMode } from './draft';
 import styles from './request.module.css';
 import { Tiles } from './Tiles';
@@ -15,6 +17,9 @@ interface AccessFieldsProps {
   egressProfiles: EgressProfile[];
   onChange(terms: Terms): void;
   onRestartChange(restart: boolean): void;
+  /** As typed. */
+  destinations: string;
+  onDestinationsChange(text: string): void;
 }
 
 export function AccessFields({
@@ -22,14 +27,16 @@ export function AccessFields({
   egressProfiles,
   onChange,
   onRestartChange,
+  destinations,
+  onDestinationsChange,
 }: AccessFieldsProps) {
   const option = (
-    field: 'hold' | 'volumeAccess' | 'processAccess',
+    field: 'hold' | 'volumeAccess' | 'processAccess' | 'processControl',
     label: string,
   ) => (
     <Checkbox
       isSelected={terms[field]}
-      onChange={on => onChange({ ...terms, [field]: on })}
+      onChange={on => onChange(termsOf({ ...terms, [field]: on }))}
     >
       {label}
     </Checkbox>
@@ -78,21 +85,23 @@ export function AccessFields({
         )}
         {option(
           'processAccess',
-          "Process access: see the app's processes and environment (sensitive)",
+          "Process access: read the app's processes, environment and files (sensitive)",
         )}
+        {terms.processAccess &&
+          option(
+            'processControl',
+            'Process control: signal the app, or change its files (not read-only)',
+          )}
       </Flex>
+      <DestinationsField text={destinations} onChange={onDestinationsChange} />
       <RadioGroup
         label="Network"
-        description={
-          networks.length === 0
-            ? 'No egress profile is set up for copies here. A live session can use the network.'
-            : undefined
-        }
+        description={describeChoice(terms, networks.length > 0)}
         value={terms.network}
         onChange={network => onChange({ ...terms, network })}
       >
         <Radio value="none" className={styles.option}>
-          None
+          {terms.destinations.length > 0 ? 'Only the destinations' : 'None'}
         </Radio>
         {networks.map(({ name, label }) => (
           <Radio className={styles.option} key={name} value={name}>
@@ -120,4 +129,14 @@ export function AccessFields({
       </RadioGroup>
     </Panel>
   );
+}
+
+function describeChoice({ destinations }: Terms, hasChoice: boolean) {
+  if (destinations.length > 0)
+    return hasChoice
+      ? 'Whichever you choose, the shell reaches only the destinations.'
+      : undefined;
+  return hasChoice
+    ? undefined
+    : 'No egress profile is set up for copies here. Name destinations, or ask for a live session.';
 }

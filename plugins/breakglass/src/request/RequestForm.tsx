@@ -115,6 +115,8 @@ export function RequestForm({
             terms={terms}
             egressProfiles={environment?.egressProfiles ?? []}
             onChange={next => change({ terms: next })}
+            destinations={draft.destinations}
+            onDestinationsChange={destinations => change({ destinations })}
             onRestartChange={restart => change({ keepsPod: !restart })}
           />
         </Flex>

@@ -1,6 +1,8 @@
 import {
   defaultContainer,
+  destinationsSchema,
   incidentUrlSchema,
+  mostDestinations,
   reasonLength,
   reasonSchema,
   termsOf,
@@ -27,6 +29,8 @@ export interface Draft {
   terms: Terms;
   /** The restart was turned off. This outlasts a copy's terms, which have no restart. */
   keepsPod?: boolean;
+  /** As typed. They outlast a change of question or mode. */
+  destinations: string;
   reason: string;
   incidentUrl: string;
 }
@@ -45,6 +49,7 @@ export function newDraft(presetId?: string): Draft {
   return {
     preset: presetId,
     terms: applyPreset(presetId, termsOf({})),
+    destinations: '',
     reason: '',
     incidentUrl: '',
   };
@@ -61,6 +66,7 @@ export function draftFrom(session: Session, mode = session.mode): Draft {
     preset: presetOf(terms)?.id,
     terms,
     keepsPod: session.mode === 'live' && !session.restart,
+    destinations: session.destinations.join(', '),
     reason: session.reason,
     incidentUrl: session.incidentUrl ?? '',
   };
@@ -68,8 +74,32 @@ export function draftFrom(session: Session, mode = session.mode): Draft {
 
 /** The other mode's options do not carry over: its network means something else. */
 export function withMode(terms: Terms, mode: Mode): Terms {
-  const { processAccess, volumeAccess, minutes } = terms;
-  return termsOf({ mode, processAccess, volumeAccess, minutes });
+  const { processAccess, processControl, volumeAccess, minutes } = terms;
+  return termsOf({
+    mode,
+    processAccess,
+    processControl,
+    volumeAccess,
+    minutes,
+  });
+}
+
+/** Those that are whole so far, and what is wrong with the rest. */
+export function readDestinations(text: string) {
+  const words = [...new Set(text.toLowerCase().split(/[\s,;]+/))].filter(
+    Boolean,
+  );
+  const isWhole = (word: string) =>
+    destinationsSchema.safeParse([word]).success;
+  const wrong = words.find(word => !isWhole(word));
+  const tooMany =
+    words.length > mostDestinations
+      ? `Name at most ${mostDestinations}.`
+      : undefined;
+  return {
+    destinations: words.filter(isWhole).slice(0, mostDestinations),
+    problem: wrong ? `${wrong} is not host:port, such as db:5432.` : tooMany,
+  };
 }
 
 export function withPreset(draft: Draft, preset: string): Draft {
@@ -129,6 +159,7 @@ export function choose(
       ...draft.terms,
       restart: mode === 'live' && !draft.keepsPod,
       network: offered ? network : 'none',
+      destinations: readDestinations(draft.destinations).destinations,
     },
   };
 }

@@ -251,3 +251,43 @@ describe('breaking the glass on a waiting request', () => {
     expect(cluster.request).not.toHaveBeenCalled();
   });
 });
+
+describe('the terms that the kernel holds', () => {
+  async function typeDestinations(text) {
+    await userEvent.click(
+      await screen.findByLabelText(/^Destinations/, {}, { timeout: 20_000 }),
+    );
+    await userEvent.paste(text);
+  }
+
+  it('takes destinations as they are pasted, and process control only with process access', async () => {
+    const cluster = clusterOf([web]);
+    openDebugTab(cluster);
+    await typeDestinations(' DB:5432,cache.shop:6379  db:5432, ');
+    expect(screen.queryByLabelText(/^Process control/)).toBeNull();
+    await userEvent.click(screen.getByLabelText(/^Process access/));
+    await userEvent.click(screen.getByLabelText(/^Process control/));
+    await send();
+    expect(cluster.request).toHaveBeenLastCalledWith(
+      expect.objectContaining({
+        destinations: ['db:5432', 'cache.shop:6379'],
+        processControl: true,
+      }),
+    );
+
+    await userEvent.click(screen.getByLabelText(/^Process access/));
+    await press('Start session');
+    expect(cluster.request).toHaveBeenLastCalledWith(
+      expect.objectContaining({ processAccess: false, processControl: false }),
+    );
+  });
+
+  it('sends nothing while a destination is not host:port', async () => {
+    const cluster = clusterOf([web]);
+    openDebugTab(cluster);
+    await typeDestinations('db:5432 https://cache');
+    await send();
+    expect(await find(/https:..cache is not host:port/)).toBeVisible();
+    expect(cluster.request).not.toHaveBeenCalled();
+  });
+});

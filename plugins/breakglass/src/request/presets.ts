@@ -51,6 +51,7 @@ export function presetOf(terms: Terms): Preset | undefined {
     'mode',
     'hold',
     'processAccess',
+    'processControl',
     'volumeAccess',
     'network',
   ] as const;

@@ -63,6 +63,13 @@ export function SearchResults({
   );
 }
 
+const kindNames: Record<SearchHit['kind'], string> = {
+  command: 'Command',
+  output: 'Output',
+  program: 'Program',
+  destination: 'Destination',
+};
+
 function Hit({ hit, q }: { hit: SearchHit; q: string }) {
   const links = useSessionLinks();
   return (
@@ -81,8 +88,8 @@ function Hit({ hit, q }: { hit: SearchHit; q: string }) {
             {hit.repeats && `, printed ${hit.repeats.toLocaleString()} times`}
           </Aside>
         </div>
-        <Pill tone={hit.kind === 'command' ? 'info' : 'neutral'}>
-          {hit.kind === 'command' ? 'Command' : 'Output'}
+        <Pill tone={hit.kind === 'output' ? 'neutral' : 'info'}>
+          {kindNames[hit.kind]}
         </Pill>
       </Link>
     </li>

@@ -12,6 +12,7 @@ import { ApprovalCard } from '../approvals/ApprovalCard';
 import { useDecision } from '../approvals/useDecision';
 import { AttemptFailure } from '../display/AttemptFailure';
 import { Columns, Halves, Panel } from '../display/layout';
+import { ActivityPanel } from '../evidence/ActivityPanel';
 import { EvidencePanel } from '../evidence/EvidencePanel';
 import { ReviewPanel } from '../glass/ReviewPanel';
 import { glassFailed, useGlassBreaker } from '../glass/useGlassBreaker';
@@ -102,6 +103,7 @@ export function SessionView(watched: WatchedSession) {
       ) : (
         <>
           {stage()}
+          <ActivityPanel session={session} />
           <ReviewPanel session={session} actions={actions} />
           <EvidencePanel watched={watched} />
           <Columns>

@@ -130,3 +130,14 @@ it('the audit trail takes the short id that it shows, and says what each event w
   ])
     expect(await find(sentence)).toBeVisible();
 });
+
+it('a session whose activity is not on record says so, and shows no empty summary', async () => {
+  const activitySummary = jest.fn();
+  open(
+    '/sessions/abc',
+    { whyNoActivity: 'The node cannot.', recording: { sha256: 'a' } },
+    { activitySummary },
+  );
+  expect(await find(/The node cannot. Only the terminal/)).toBeVisible();
+  expect(activitySummary).not.toHaveBeenCalled();
+});

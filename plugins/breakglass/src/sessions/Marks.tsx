@@ -8,6 +8,7 @@ export function Marks({ session }: { session: Session }) {
     <>
       <TierPill tier={session.tier} />
       {session.sensitive && <Pill tone="warning">Sensitive</Pill>}
+      {session.processControl && <Pill tone="danger">Process control</Pill>}
       {session.glassBroken && <Pill tone="danger">Broken glass</Pill>}
       {session.reviewDue && <Pill tone="warning">Review due</Pill>}
       {session.recording?.quarantine && <Pill tone="danger">Quarantined</Pill>}

@@ -59,7 +59,8 @@ export function TermsList({ terms, notices, withHints }: TermsProps) {
         ))}
       </ul>
       <Aside>
-        Everything typed and shown is recorded, secrets included.
+        Everything typed and shown is recorded, secrets included. So are
+        programs and connections, on any node that can report them.
         {isSensitive(terms) && ' Fewer people may play a sensitive recording.'}
       </Aside>
     </>

@@ -73,6 +73,11 @@ export function ConnectionNotice({
               The session ends when it is. Avoid commands that print a lot.
             </Notice>
           )}
+          {state.status.activityNearlyFull && (
+            <Notice status="warning" title="The activity record is nearly full">
+              The session ends when it is. Avoid loops that run many programs.
+            </Notice>
+          )}
         </>
       );
     default:

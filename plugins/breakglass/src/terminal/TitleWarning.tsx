@@ -21,9 +21,15 @@ export function TitleWarning({
 function warningOf(state: ConnectionState, left: number): string | undefined {
   if (state.phase === 'reconnecting') return 'Reconnecting';
   if (state.phase !== 'live') return undefined;
-  const { idleSecondsLeft = Infinity, recordingNearlyFull } = state.status;
+  const {
+    idleSecondsLeft = Infinity,
+    recordingNearlyFull,
+    activityNearlyFull,
+  } = state.status;
   if (idleSecondsLeft < left)
     return `Idle: ends in ${formatDuration(idleSecondsLeft)}`;
   if (left <= shortSeconds) return `Session ends in ${formatDuration(left)}`;
-  return recordingNearlyFull ? 'Recording nearly full' : undefined;
+  return recordingNearlyFull || activityNearlyFull
+    ? 'Recording nearly full'
+    : undefined;
 }
