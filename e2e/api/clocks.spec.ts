@@ -12,7 +12,11 @@ test('with the backend gone, the shell and a detached child end by themselves, a
   const breakglass = { clocks: { disconnect: '8s' } };
   const portal = await newPortal({ config: { glidepath: { breakglass } } });
   const app = await newApp({ portal });
-  const shell = await openShell(app, { mode: 'live', processAccess: true });
+  const shell = await openShell(app, {
+    mode: 'live',
+    processAccess: true,
+    processControl: true,
+  });
   const [bash, child] = ['bash', 'child'].map(name => `${name}-${shell.id}`);
   shell.type(`exec -a ${bash} bash\r`);
   await shell.run(

@@ -13,6 +13,8 @@ test(
       await shell.shows(shown);
     }
     const pasted = Array.from({ length: 40 }, (_, n) => `echo $((${n}+100))`);
+    // As dash would be: with no line editor, and so no bracketed paste.
+    const sh = "PS1='$ ' sh --noediting";
     const redis = 'redis-cli -s /none';
     const read = 'stty -echo; echo key$?; read key; stty echo; echo "is $key"';
 
@@ -22,7 +24,7 @@ test(
     await enter(`${redis}\r`, /connected> $/);
     await enter('flushall\r', /flushall\n.*\nnot connected> $/);
     await enter('exit\r', prompt);
-    await enter('sh\r', /\n\$ $/);
+    await enter(`${sh}\r`, /\n\$ $/);
     await enter(`${read}\r`, /key0\n$/);
     await enter('hunter2\r', /is hunter2\n\$ $/);
     await client.end(id);
@@ -31,7 +33,7 @@ test(
     const { items } = await client.get<Commands>(`/sessions/${id}/commands`);
     expect(items.map(({ text }) => text)).toEqual([
       ...pasted,
-      ...[redis, 'flushall', 'exit', 'sh', read],
+      ...[redis, 'flushall', 'exit', sh, read],
     ]);
     const found = async (q: string) =>
       (await client.search(q)).items.filter(hit => hit.sessionId === id);

@@ -16,7 +16,13 @@ async function finish({ client, id }) {
   await client.settles(id);
 }
 
-const contentRoutes = ['recording', 'transcript', 'commands', 'evidence'];
+const contentRoutes = [
+  'recording',
+  'transcript',
+  'commands',
+  'activity',
+  'evidence',
+];
 
 test('a recording is transcribed, found by those who may play it, and can be quarantined', async ({
   app,
@@ -64,7 +70,11 @@ test('a recording is transcribed, found by those who may play it, and can be qua
     expect(transcript).not.toMatch(/\p{Cc}(?<!\n)|never-echoed/u);
     for (const client of [owner, teammate, admin, auditor])
       expect(await found(client, `--force ${path}`)).toMatchObject(
-        [items[2], items[0]].map(command => ({ ...command, sessionId: id })),
+        [
+          items[2],
+          items[0],
+          { kind: 'program', text: `ls --color=auto --force ${path}` },
+        ].map(hit => ({ ...hit, sessionId: id })),
       );
     expect(await found(outsider, path)).toEqual([]);
   });
@@ -146,10 +156,10 @@ test('a recording is transcribed, found by those who may play it, and can be qua
     });
     for (const client of [owner, teammate, auditor])
       expect(await statuses(client, id, contentRoutes)).toEqual([
-        403, 403, 403, 403,
+        403, 403, 403, 403, 403,
       ]);
     expect(await statuses(admin, id, contentRoutes)).toEqual([
-      200, 200, 200, 200,
+      200, 200, 200, 200, 200,
     ]);
     expect((await admin.recording(id)).equals(original)).toBe(true);
     expect(await found(admin, path)).toEqual([]);

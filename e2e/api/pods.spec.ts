@@ -200,7 +200,11 @@ test('a session ends with the reason, and is sealed, when its pod is evicted', a
 test("a session ends with the reason, and is sealed, when the app's container restarts", async ({
   app,
 }) => {
-  const shell = await openShell(app, { mode: 'live', processAccess: true });
+  const shell = await openShell(app, {
+    mode: 'live',
+    processAccess: true,
+    processControl: true,
+  });
   shell.type('kill 1\r');
   await shell.tells({ type: 'ended', reason: 'container-restarted' });
   expect(await shell.client.reaches(shell.id, 'ended')).toMatchObject({

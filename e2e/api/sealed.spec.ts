@@ -170,8 +170,10 @@ test("with network none the app's own port is out of reach, and with pod it is n
 }) => {
   const curl =
     'curl --silent --max-time 20 --output /dev/null --write-out "%{http_code}\\n" http://127.0.0.1:8080/healthz';
+  const refused =
+    'breakglass: This session may not connect to 127.0.0.1:8080. Ask for the destination 127.0.0.1:8080.\n000';
   for (const [network, status] of [
-    ['none', '000'],
+    ['none', refused],
     ['pod', '200'],
   ]) {
     const shell = await openShell(app, {
@@ -185,7 +187,7 @@ test("with network none the app's own port is out of reach, and with pod it is n
   }
   const copy = await openShell(app, { hold: false });
   await copy.run('until ss -Hltn | grep -q 8080; do sleep 0.1; done');
-  expect(await copy.run(curl)).toBe('000');
+  expect(await copy.run(curl)).toBe(refused);
   await copy.client.end(copy.id);
 });
 

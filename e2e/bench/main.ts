@@ -2,6 +2,7 @@
 import { cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Bench, type Database } from './Bench.ts';
+import { broker } from './broker.ts';
 import { crowd, crowdSize } from './crowd.ts';
 import { type Figure, tableHead, tableRow } from './figures.ts';
 import { history } from './history.ts';
@@ -20,6 +21,7 @@ const onBench =
 const groups: Record<string, (database: Database) => Promise<Figure[]>> = {
   start: onBench(starts),
   relay: onBench(relay),
+  broker: onBench(broker),
   crowd: onBench(crowd, crowdSize),
   history: onBench(history),
   player: onBench(player),

@@ -38,7 +38,7 @@ test('an admin whom nobody answers breaks the glass, everyone hears, and an owne
   await admin.button('Alert everyone and start').dblclick();
   await admin.waitForPrompt();
   expect(breaks).toHaveLength(1);
-  await admin.run('echo seen$((1+1))', 'seen2');
+  await admin.run(': >/etc/new; echo seen$((1+1))', 'seen2');
   await admin.end();
   await expect(admin.link('Play the recording')).toBeVisible();
   await expect(admin.panel('A review is due')).toContainText(
@@ -81,6 +81,9 @@ test('an admin whom nobody answers breaks the glass, everyone hears, and an owne
   }).toPass({ timeout: 30_000 });
   await owner.page.clock.resume();
   await inspect(owner.page, 'review', async () => {
+    await expect(owner.panel('A review is due')).toContainText(
+      /Programs.*Refused.*create \/etc\/new/,
+    );
     await owner.seek('End');
     await expect(owner.screen).toContainText('seen2');
     await owner.button('Sign off').click();

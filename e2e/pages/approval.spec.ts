@@ -11,7 +11,14 @@ test('a teammate follows a notification and approves, and then plays what the re
 }) => {
   const app = await newApp(flight);
   const owner = await visit(app.owner, `${debugTab(app)}?preset=crash`);
+  const destinations = owner.page.getByRole('textbox', {
+    name: 'Destinations',
+  });
   await inspect(owner.page, 'form', async () => {
+    await destinations.fill('DB.data:5432');
+    await expect(owner.panel('What this opens')).toContainText(
+      'reaches only db.data:5432',
+    );
     await expect(owner.button('Ask for approval')).toBeEnabled();
     await expect(owner.button('Break the glass')).toHaveCount(0);
   });
@@ -36,6 +43,8 @@ test('a teammate follows a notification and approves, and then plays what the re
     '15 minutes',
     'every key of the Secrets that the app mounts',
     'service account token',
+    'It cannot change them',
+    'reaches only db.data:5432',
     'Ending it restarts nothing',
     'Backstage vouches',
     /It lapses in (30|2\d):\d\d/,
@@ -55,6 +64,8 @@ test('a teammate follows a notification and approves, and then plays what the re
   await owner.button('Start session').click();
   await owner.waitForPrompt();
   await owner.run('cat /mnt/app/etc/shop/config.json', '"port": 5423');
+  await owner.run('pg_isready -h db.data -p 5423', 'no response');
+  await owner.run('pg_isready -h db.data', 'accepting connections');
   await inspect(owner.page, 'terminal', () => owner.waitForPrompt());
   await owner.end();
   await expect(owner.link('Play the recording')).toBeVisible();
@@ -67,10 +78,28 @@ test('a teammate follows a notification and approves, and then plays what the re
   ]);
   await owner.shows('The session has ended', 'ended');
 
-  await teammate.link('Play the recording').click();
+  const summary = teammate.panel('What it did');
+  await expect(summary.getByRole('link')).toHaveText([
+    'bash',
+    'cat',
+    'pg_isready ×2',
+    /^db.data:5432/,
+    'connect to db.data:5423',
+  ]);
+  await summary.getByRole('link', { name: 'connect to' }).click();
   await expect(teammate.check('Hash')).toContainText('Passed');
+  await expect(teammate.screen).toContainText('-p 5423');
+  await expect(teammate.screen).not.toContainText('accepting');
+  await inspect(teammate.page, 'player-activity', async () => {
+    await teammate.page.getByRole('tab', { name: 'Activity' }).click();
+    await expect(
+      teammate.button(/Refused connect to db.data:5423/),
+    ).toBeVisible();
+    await teammate.button(/ pg_isready -h db.data$/).click();
+    await expect(teammate.screen).toContainText('no response');
+  });
   await teammate.seek('End');
-  await expect(teammate.screen).toContainText('"port": 5423');
+  await expect(teammate.screen).toContainText('accepting connections');
 });
 
 test(

@@ -34,9 +34,11 @@ test(
     await test.step('search, and jump', async () => {
       await expect(async () => {
         await search(owner, path);
-        await expect(hits).toHaveCount(2, { timeout: 3000 });
-      }).toPass();
-      await inspect(page, 'search', () => expect(hits).toHaveCount(2));
+        await expect(hits).toHaveCount(3, { timeout: 3000 });
+      }).toPass({ timeout: 60_000 });
+      await inspect(page, 'search', () =>
+        expect(hits).toHaveText([/Output$/, /Command$/, /Program$/]),
+      );
       expect(page.url()).not.toContain('yaml');
       await expect(owner.link('Report')).toHaveCount(0);
 

@@ -36,7 +36,15 @@ function without(field: string, bundle = ''): string {
 /** Any file, under a manifest that matches it and that nobody signed. */
 function unsigned(cast: Buffer, { manifest }: SignedManifest): Answers {
   const file = { sha256: sha256(cast).digest('hex'), bytes: cast.length };
-  const segment = { ...file, offset: 0, seconds: 0, cols: 80, rows: 24 };
+  const events = `${cast}`.split(',"a","').length - 1;
+  const segment = {
+    ...file,
+    offset: 0,
+    seconds: 0,
+    cols: 80,
+    rows: 24,
+    events,
+  };
   const edited = JSON.parse(manifest);
   Object.assign(edited.recording, file, { seconds: 600, segments: [segment] });
   return {

@@ -314,6 +314,16 @@ for (const { version, tag } of versions) {
           );
           await refuses(
             policy,
+            'these destinations',
+            portal.shell(claim, { destinations: ['db:5432'] }),
+          );
+          await refuses(
+            policy,
+            'process control',
+            portal.shell(claim, { processControl: true }),
+          );
+          await refuses(
+            policy,
             '--limit is later',
             portal.shell(claim, { minutes: 30 }),
           );
@@ -325,6 +335,8 @@ for (const { version, tag } of versions) {
           for (const changes of [
             { pod: pod.metadata?.name },
             { volumeAccess: true },
+            { processControl: true },
+            { destinations: ['db:5432'] },
             { minutes: 60 as const },
           ])
             await refuses(
@@ -368,6 +380,26 @@ for (const { version, tag } of versions) {
           'this network',
           edited(portal.shell(copy), 'egress":"none"', 'egress":"database"'),
         );
+
+        await refuses(
+          'debug-container',
+          'without the broker',
+          edited(portal.shell(live), '--fallback=none', '--fallback=allow'),
+        );
+        const widened = await portal.approved({
+          mode: 'live',
+          network: 'pod',
+          processAccess: true,
+          processControl: true,
+          destinations: ['db:5432', '[fd00::1]:443'],
+        });
+        await portal.admits(dryRun(portal.grant(widened)));
+        await refuses(
+          'debug-container',
+          'these destinations',
+          portal.shell(widened, { processAccess: false, destinations: [] }),
+        );
+        await portal.admits(portal.shell(widened, { processAccess: false }));
 
         const profiled = await portal.approved({
           mode: 'live',
