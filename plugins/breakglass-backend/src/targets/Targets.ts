@@ -146,12 +146,7 @@ export class Targets {
     }
 
     const tier = this.tier(cluster, namespace, cicd);
-    const plan = planSession(
-      pod,
-      container.name,
-      terms,
-      this.deps.limits,
-    );
+    const plan = planSession(pod, container.name, terms, this.deps.limits);
     const egress = await checkEgress(cluster, request.namespace, plan.terms);
     const refusal = plan.refusal ?? egress.refusal;
     return {
