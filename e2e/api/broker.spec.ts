@@ -227,6 +227,9 @@ test('a shell that allocates or forks without end dies, and an app at 80% of its
       '(while exec {fd}>$TMPDIR/f; do rm $TMPDIR/f; head -c 4M /dev/zero >&$fd; done)',
     ),
   ).toContain('Killed');
+  // Memory that the kernel holds for it, and a process that looks like a zombie.
+  expect(await shell.run(`${ways} buffers 60`)).toContain('Killed');
+  expect(await shell.run(`${ways} headless 4000`)).toContain('Killed');
   expect(await held()).toBe(205 * 1024);
 
   shell.type('f() { f | f & }; f\r');

@@ -21,6 +21,16 @@ func TestAShellThatForksPastTheLimitItselfIsKilled(t *testing.T) {
 	b.expectExit(reasonExited)
 }
 
+func TestTheShellIsNotBlamedForTheProcessesOfAJob(t *testing.T) {
+	c := start(t, "processes", 24)
+	b := c.connect()
+	b.write("(for n in {1..22}; do sleep 300 & done; echo $((6 * 7))full; wait) &\n")
+	b.await("42full")
+	b.write("/bin/true\n")
+	b.await("its limit of 24 processes")
+	expectEqual(t, b.run("echo alive"), "alive")
+}
+
 func TestTheShellStandsBehindTheApp(t *testing.T) {
 	b := start(t).connect()
 	expectEqual(t, b.run("echo $(cat /proc/self/oom_score_adj; nice; ionice; ulimit -Hc)"), "1000 10 best-effort: prio 7 0")

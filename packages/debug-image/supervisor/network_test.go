@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net"
+	"path/filepath"
 	"testing"
 )
 
@@ -43,12 +44,20 @@ func TestADatagramLeavesOnlyWithTheNetwork(t *testing.T) {
 	address := server.LocalAddr().(*net.UDPAddr)
 	send := fmt.Sprintf("echo x >/dev/udp/127.0.0.1/%d && echo sent", address.Port)
 	t.Run("a destination", func(t *testing.T) {
-		expectContains(t, start(t, "destinations", address).connect().run(send), "Operation not permitted")
+		b := start(t, "destinations", address).connect()
+		expectContains(t, b.run(send), "Operation not permitted")
+		expectContains(t, b.run(": >/dev/udp/127.0.0.2/53"), "may not send to 127.0.0.2:53 over UDP")
+		expectEqual(t, b.recorded("connect"), "127.0.0.2:53 false")
 	})
 	t.Run("the network", func(t *testing.T) {
 		b := start(t, "network", "allow").connect()
 		expectEqual(t, b.run(send), "sent")
 		expectEqual(t, b.recorded("connect"), fmt.Sprint(address, " true"))
+	})
+	t.Run("an address in an odd form", func(t *testing.T) {
+		b := start(t, "network", "allow").connect()
+		expectEqual(t, b.run(fmt.Sprint(filepath.Join(programs, "ways"), " send ", address.Port)), "2 sent")
+		expectEqual(t, b.recorded("connect"), fmt.Sprintf("%s true\n%[1]s true", address))
 	})
 }
 

@@ -18,6 +18,7 @@ func TestTheScratchSpaceWorksAsADirectory(t *testing.T) {
 			"mkdir -p a/b; echo x >a/b/c; mv a z; ln -s z/b l; cat l/c; ls":     "x l z",
 			"echo old >f; echo new >g; mv g f; sed -i s/w/t/ f; cat f":          "net",
 			"mkdir d; echo t >d/f; tar cf t d; rm -r d; tar xf t; cat d/f":      "t",
+			"ln -s x l; mkfifo p; tar cf t l p; rm l p; tar xpf t && ls":        "l p t",
 			"seq 200000 | sort -rn -S 100K | head -1":                           "200000",
 			"wc -l <<<$(seq 50000)":                                             "50000",
 			"exec 3>f 4<f; rm f; echo kept >&3; cat /dev/fd/4":                  "kept",

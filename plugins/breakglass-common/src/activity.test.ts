@@ -26,6 +26,15 @@ it.each([
   [{ ...ran(['seq', '1']), truncated: true }, 'seq 1 …'],
   [{ kind: 'write', call: 'open', path: '/a b' }, "write '/a b'"],
   [{ kind: 'connect', destination: 'db:1' }, 'connect to db:1'],
+  [
+    {
+      kind: 'connect',
+      call: 'send',
+      protocol: 'udp',
+      destination: '10.0.0.1:53',
+    },
+    'send to 10.0.0.1:53 over UDP',
+  ],
   [{ kind: 'of-a-later-release' }, 'of-a-later-release'],
 ])('describes %j', (event, text) => {
   expect(describeActivity(event)).toBe(text);

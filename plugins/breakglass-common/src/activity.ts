@@ -77,7 +77,7 @@ export function describeActivity(event: ActivityEvent): string {
     case 'exec':
       return commandLineOf(event);
     case 'connect':
-      return `${protocol === 'udp' ? 'send to' : 'connect to'} ${destination}`;
+      return `${call ?? 'connect'} to ${destination}${protocol === 'udp' ? ' over UDP' : ''}`;
     case 'lookup':
       return `look up ${name}`;
     case 'signal':

@@ -212,6 +212,7 @@ func (b *broker) start(first stage, environment []string, tty int) (err error) {
 	if b.shell, b.listener, err = first.run(environment, tty); err != nil {
 		return err
 	}
+	b.forks.atMost = 1 // the shell
 	resolvConf, _ := os.ReadFile("/etc/resolv.conf")
 	b.names = newNames(b.terms.Destinations, nameserversIn(string(resolvConf)), lookUp)
 	go b.work()

@@ -180,10 +180,12 @@ func withoutBroker(terms Terms, supervisor uint32) []rule {
 	rules := []rule{
 		deny("kill", is(1, stop)), deny("tkill", is(1, stop)), deny("tgkill", is(2, stop)),
 		deny("rt_sigqueueinfo", is(1, stop)), deny("rt_tgsigqueueinfo", is(2, stop)),
-		deny("kill", is(0, supervisor)),
 		allow("socket", is(0, syscall.AF_UNIX)),
 		allow("socket", is(0, syscall.AF_NETLINK), is(2, syscall.NETLINK_ROUTE)),
 		allow("socket", is(0, syscall.AF_NETLINK), is(2, netlinkSockDiag)),
+	}
+	for _, call := range []string{"kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo"} {
+		rules = append(rules, deny(call, is(0, supervisor)))
 	}
 	if terms.Network {
 		rules = append(rules, withAny(allow, "socket", 0, syscall.AF_INET, syscall.AF_INET6)...)

@@ -30,7 +30,11 @@ func (b *broker) fork(c *call) answer {
 		return proceed
 	}
 	if c.listener.isWaiting(c.id) {
-		b.overrun("processes", fmt.Sprintf("%d processes", b.terms.Processes), int(c.thread) == b.shell)
+		// The last fork may be the shell's when a job in the background has made the rest.
+		var children int
+		threads := proc.EachChild(b.shell, func(int) { children++ })
+		isShellsDoing := proc.Of(int(c.thread)) == b.shell && int64(threads+children) > b.terms.Processes/2
+		b.overrun("processes", fmt.Sprintf("%d processes", b.terms.Processes), isShellsDoing)
 	}
 	return result(syscall.EAGAIN)
 }
@@ -62,7 +66,7 @@ func signalAllBut(spared int, signal syscall.Signal) (found bool) {
 			continue
 		}
 		if pid != spared && proc.IsDescendant(pid) {
-			found = found || proc.StatOf(pid).State != "Z"
+			found = found || proc.IsRunning(pid)
 			pinned.Signal(signal)
 		}
 		pinned.Close()

@@ -1,12 +1,8 @@
 package broker
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"runtime"
-	"strconv"
-	"strings"
 	"syscall"
 	"time"
 	"unsafe"
@@ -57,54 +53,11 @@ func (b *broker) boundMemory() int64 {
 	if left < 0 {
 		b.forks.Lock()
 		defer b.forks.Unlock()
-		// The shell goes when it is the only one that can be to blame.
-		pids, _ := proc.Descendants()
-		b.overrun("memory", describeBytes(b.terms.Memory)+" of memory", len(pids) == 1)
+		// The shell goes when it is the only one that can be to blame, and not for one that has just ended.
+		isAlone := !signalAllBut(b.shell, 0)
+		if !isAlone || b.memory.left(b.terms.Memory) < 0 {
+			b.overrun("memory", describeBytes(b.terms.Memory)+" of memory", isAlone)
+		}
 	}
 	return left
-}
-
-// A cgroup is the kernel's own count of the container's memory, which misses no kind of it.
-type cgroup struct {
-	usage, stat *os.File
-}
-
-func ownCgroup() (*cgroup, error) {
-	for dir, usageFile := range map[string]string{"/sys/fs/cgroup/": "memory.current", "/sys/fs/cgroup/memory/": "memory.usage_in_bytes"} {
-		members, _ := os.ReadFile(dir + "cgroup.procs")
-		usage, err := os.Open(dir + usageFile)
-		if err != nil || strings.TrimSpace(string(members)) != strconv.Itoa(os.Getpid()) {
-			continue
-		}
-		stat, err := os.Open(dir + "memory.stat")
-		return &cgroup{usage, stat}, err
-	}
-	return nil, errors.New("it does not show a container how much memory it uses")
-}
-
-// left leaves out the caches that the kernel takes back by itself.
-func (g *cgroup) left(limit int64) int64 {
-	read := func(file *os.File, buffer []byte) string {
-		n, _ := file.ReadAt(buffer, 0)
-		return strings.TrimSpace(string(buffer[:n]))
-	}
-	var small [32]byte
-	used, _ := strconv.ParseInt(read(g.usage, small[:]), 10, 64)
-	if used < limit/2 {
-		return limit - used
-	}
-	return limit - unreclaimable(read(g.stat, make([]byte, 8<<10)))
-}
-
-// unreclaimable adds up memory.stat. Version 1 has other names, and no count of the kernel's own memory.
-func unreclaimable(stat string) (used int64) {
-	for line := range strings.Lines(stat) {
-		name, value, _ := strings.Cut(strings.TrimSpace(line), " ")
-		amount, _ := strconv.ParseInt(value, 10, 64)
-		switch name {
-		case "anon", "rss", "shmem", "kernel_stack", "pagetables", "sock", "slab_unreclaimable":
-			used += amount
-		}
-	}
-	return used
 }

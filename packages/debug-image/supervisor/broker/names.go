@@ -127,6 +127,16 @@ func (n *names) leadsTo(name string, address netip.Addr, within time.Duration) b
 	return seen && time.Since(at.(time.Time)) < within
 }
 
+// hasAnswered is true of localhost's addresses too, which the shell finds in the hosts file.
+func (n *names) hasAnswered(address netip.Addr) bool {
+	for name := range n.hosts {
+		if n.leadsTo(name, address, addressLife) {
+			return true
+		}
+	}
+	return address == loopback || address == netip.IPv6Loopback()
+}
+
 // judge names an address as the user would ask for it, and says whether it is approved.
 func (n *names) judge(to netip.AddrPort) (destination string, approved bool) {
 	for _, askAgain := range []bool{false, true} {

@@ -49,16 +49,15 @@ func (b *broker) addressed(c *call, unknown syscall.Errno) (socket, []byte, erro
 	s, err := b.sockets.find(c, unknown)
 	if err != nil {
 		return s, nil, err
-	} else if s.inert {
-		return s, nil, syscall.EPERM
 	}
 	address, err := c.address(c.args[1], c.int(2))
 	return s, address, err
 }
 
+const shortestAddress, longestAddress = 2, 128
+
 func (c *call) address(at uint64, length int) ([]byte, error) {
-	const shortest, longest = 2, 128
-	if length < shortest || length > longest {
+	if length < shortestAddress || length > longestAddress {
 		return nil, syscall.EINVAL
 	}
 	return c.bytes(at, length)
@@ -108,6 +107,8 @@ func (b *broker) bind(c *call) answer {
 	s, address, err := b.addressed(c, syscall.EINVAL)
 	if err != nil {
 		return result(err)
+	} else if s.inert {
+		return result(syscall.EPERM)
 	}
 	switch s.family {
 	case syscall.AF_NETLINK:
@@ -162,12 +163,14 @@ func (b *broker) connect(c *call) answer {
 	s, address, err := b.addressed(c, syscall.EISCONN)
 	switch {
 	case err != nil:
+	case s.inert:
+		err = b.refuseUDP(c, address)
 	case s.family == syscall.AF_NETLINK || familyOf(address) == syscall.AF_UNSPEC:
 		err = do("connect", s.fd, address, len(address))
 	case s.family == syscall.AF_UNIX:
 		err = b.connectUnix(c, s, address)
 	case s.kind == syscall.SOCK_DGRAM:
-		b.recordDatagram(c, address)
+		b.recordDatagram(c, "connect", address)
 		err = do("connect", s.fd, address, len(address))
 	default:
 		err = b.connectTCP(c, s, address)
@@ -259,30 +262,4 @@ func (b *broker) dial(c *call, s socket, address []byte) error {
 		b.sockets.noteConnecting(s, "")
 	}
 	return err
-}
-
-// noteDatagram only records. The filter brings these calls here only where any address is allowed.
-func (b *broker) noteDatagram(c *call, at uint64, length int) answer {
-	if address, err := c.address(at, length); err == nil {
-		b.recordDatagram(c, address)
-	}
-	return proceed
-}
-
-func (b *broker) noteMessages(c *call, count int) answer {
-	const most, stride, lengthAt = 1024, 64, 8
-	for i := range min(count, most) {
-		if header, err := c.bytes(c.args[1]+uint64(i*stride), lengthAt+4); err == nil {
-			b.noteDatagram(c, binary.LittleEndian.Uint64(header), int(binary.LittleEndian.Uint32(header[lengthAt:])))
-		}
-	}
-	return proceed
-}
-
-func (b *broker) recordDatagram(c *call, address []byte) {
-	if to, ok := parseInet(address); ok && b.terms.openNetwork() {
-		b.record(c, Event{Kind: "connect", Protocol: "udp", Destination: to.String(), Allowed: true})
-	} else if path, _ := unixPath(address); familyOf(address) == syscall.AF_UNIX && b.terms.Control {
-		b.record(c, Event{Kind: "ipc", Call: "send", Path: path, Allowed: true})
-	}
 }

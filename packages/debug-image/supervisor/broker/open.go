@@ -17,9 +17,12 @@ const passedFlags = syscall.O_ACCMODE | syscall.O_APPEND | syscall.O_TRUNC | sys
 
 func (b *broker) open(c *call, dir int, address uint64, flags, mode int) answer {
 	if flags&oPath != 0 {
-		flags &= syscall.O_CLOEXEC | syscall.O_DIRECTORY | syscall.O_NOFOLLOW
+		flags = flags&(oPath|syscall.O_CLOEXEC|syscall.O_DIRECTORY|syscall.O_NOFOLLOW) | syscall.O_NONBLOCK
 	}
 	fd, err := b.openPath(c, pathArg{dir: dir, address: address}, flags, mode)
+	if flags&oPath != 0 && err == syscall.ELOOP {
+		err = syscall.EOPNOTSUPP // which is what tar and cp expect when they set a link's mode
+	}
 	return descriptor(fd, err, flags&syscall.O_CLOEXEC != 0)
 }
 

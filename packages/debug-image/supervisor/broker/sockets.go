@@ -116,8 +116,10 @@ func (s *sockets) admit(next socket, most int64) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if int64(len(s.opened)) >= most {
-		open := openSockets()
-		maps.DeleteFunc(s.opened, func(inode uint64, _ bool) bool { return !open[inode] || inode == next.inode })
+		open := openFiles()
+		maps.DeleteFunc(s.opened, func(inode uint64, _ bool) bool {
+			return !open[fmt.Sprintf("socket:[%d]", inode)] || inode == next.inode
+		})
 	}
 	if int64(len(s.opened)) >= most {
 		return false
@@ -126,18 +128,16 @@ func (s *sockets) admit(next socket, most int64) bool {
 	return true
 }
 
-func openSockets() map[uint64]bool {
-	open := map[uint64]bool{}
+// openFiles names what the session's descriptors stand for.
+func openFiles() map[string]bool {
+	open := map[string]bool{}
 	pids, _ := proc.Descendants()
 	for _, pid := range pids {
 		dir := fmt.Sprintf("/proc/%d/fd/", pid)
 		fds, _ := os.ReadDir(dir)
 		for _, fd := range fds {
-			var inode uint64
 			target, _ := os.Readlink(dir + fd.Name())
-			if _, err := fmt.Sscanf(target, "socket:[%d]", &inode); err == nil {
-				open[inode] = true
-			}
+			open[target] = true
 		}
 	}
 	return open

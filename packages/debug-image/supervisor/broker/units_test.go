@@ -68,10 +68,10 @@ func FuzzQuery(f *testing.F) {
 
 func TestCachesDoNotCountAsMemoryInEitherVersionOfCgroups(t *testing.T) {
 	for stat, want := range map[string]int64{
-		"anon 1\nfile 1000\nkernel 500\nkernel_stack 2\npagetables 4\nsock 8\nshmem 16\nslab_reclaimable 400\nslab_unreclaimable 32\nanon_thp 1\n": 63,
-		"cache 1000\nrss 1\nrss_huge 1\nshmem 2\ntotal_rss 1\ntotal_shmem 2\n":                                                                     3,
+		"anon 1\nfile 1000\nkernel 500\nshmem 16\nfile_mapped 7\nunevictable 4\nslab_reclaimable 400\nslab_unreclaimable 32\n": 1380,
+		"cache 1000\nrss 1\nshmem 2\nunevictable 4\ntotal_cache 1000\ntotal_shmem 2\n":                                         994,
 	} {
-		if got := unreclaimable(stat); got != want {
+		if got := reclaimable(stat); got != want {
 			t.Errorf("%d, wanted %d", got, want)
 		}
 	}

@@ -40,6 +40,12 @@ func Status(pid int) map[string]string {
 	return fields
 }
 
+// IsRunning is also true of a process whose first thread has ended before its others, which shows as a zombie.
+func IsRunning(pid int) bool {
+	status := Status(pid)
+	return status["State"] != "" && (status["State"][0] != 'Z' || status["Threads"] != "1")
+}
+
 // Of returns the process to which a thread belongs, or 0.
 func Of(thread int) int {
 	pid, _ := strconv.Atoi(Status(thread)["Tgid"])
