@@ -5,3 +5,6 @@ export const exactBytesCode = 'b';
 
 /** Its text is one event of the activity record, as JSON. */
 export const activityCode = 'a';
+
+/** Inside an event's text every quote is escaped, so this matches only a line's own code. */
+export const activityMarker = `,"${activityCode}","`;

@@ -1,7 +1,6 @@
-import { activityCode } from '@tower/plugin-breakglass-common/internal';
+import { activityMarker } from '@tower/plugin-breakglass-common/internal';
 
-// Inside an event's text every quote is escaped, so this matches only a line's own code.
-const marker = Buffer.from(`,"${activityCode}","`);
+const marker = Buffer.from(activityMarker);
 
 /** Counts the activity events of a cast as it streams past, cut anywhere. */
 export class ActivityCounter {

@@ -12,7 +12,6 @@ const (
 	atCwd           = -100
 	atNoFollow      = 0x100
 	atRemoveDir     = 0x200
-	atFollow        = 0x400
 	atEmptyPath     = 0x1000
 	oPath           = 0x200000
 	oTmpFile        = 0x400000

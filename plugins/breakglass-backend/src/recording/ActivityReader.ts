@@ -1,5 +1,5 @@
 import {
-  activityCode,
+  activityMarker,
   BreakglassError,
   manifestSchema,
   messageOf,
@@ -55,7 +55,7 @@ export class ActivityReader {
     return content
       .toString()
       .split('\n')
-      .filter(line => line.includes(`,"${activityCode}","`))
+      .filter(line => line.includes(activityMarker))
       .map(line => {
         const [seconds, , text] = JSON.parse(line);
         return readActivityEvent(seconds, text);

@@ -26,6 +26,9 @@ export interface Bounds {
 /** The supervisor and bash take about half of this. */
 export const leastMemory = 16 * MiB;
 
+/** What a copy's debug container has for programs, beside its scratch space. */
+export const copyMemory = 256 * MiB;
+
 const wholeMiB = (bytes: number) => Math.floor(bytes / MiB) * MiB;
 
 /** What the kernel holds the whole pod to. It has a limit only if each container has one. */
@@ -59,7 +62,7 @@ export function copyBounds(
     memory: wholeMiB((limit * 7) / 8),
     scratch: Math.min(
       limits.scratchBytes,
-      Math.max(wholeMiB(limit / 2), limit - 256 * MiB),
+      Math.max(wholeMiB(limit / 2), limit - copyMemory),
     ),
   };
 }

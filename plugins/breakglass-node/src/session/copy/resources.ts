@@ -3,7 +3,7 @@ import type {
   V1PodSpec,
   V1ResourceRequirements,
 } from '@kubernetes/client-node';
-import { defaultShellLimits } from '../bounds';
+import { copyMemory, defaultShellLimits } from '../bounds';
 import { compact, pick } from '../fields';
 import { storageLimitOf } from '../logCap';
 import { amountOf, MiB, quantityOf } from '../quantity';
@@ -23,7 +23,7 @@ export function shellResources(
 ): V1ResourceRequirements {
   const wanted: Record<string, Size> = {
     cpu: { request: 0.05, limit: 0.5 },
-    memory: { request: 64 * MiB, limit: 256 * MiB + scratchBytes },
+    memory: { request: 64 * MiB, limit: copyMemory + scratchBytes },
   };
   // The shell's log and the held app's `sleep` count against the sum of the pod's limits, so they add their own.
   const storage = storageLimitOf(original);
