@@ -110,7 +110,7 @@ export async function buildDebugImage(
 async function hashInputs(settings: string[]): Promise<string> {
   const patterns = [
     'src/!(*.test).ts',
-    'supervisor/{go.mod,{.,broker,proc}/!(*_test).go}',
+    'supervisor/{go.mod,{.,broker,held,proc}/!(*_test).go}',
     'rootfs/**',
   ];
   const entries = await Array.fromAsync(

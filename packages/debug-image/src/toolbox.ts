@@ -19,7 +19,7 @@ const PACKAGES = [
   'coreutils diffutils findutils grep gzip less mawk sed tar tmux vim-tiny',
   'bsdextrautils debianutils hostname procps util-linux',
   'bind9-dnsutils ca-certificates curl iproute2 netbase openssl',
-  'jq postgresql-client redis-tools',
+  'jattach jq postgresql-client redis-tools',
   // libc-bin has the C.UTF-8 locale and getent. libnss-unknown gives any uid a name, which psql needs.
   'libc-bin libnss-unknown',
 ].flatMap(group => group.split(' '));
@@ -40,8 +40,9 @@ const UNUSED = [
   'usr/share/doc/*/!(copyright)',
 ];
 
-/** What the packages' installation scripts would have linked. */
+/** The supervisor's `app`, and what the packages' installation scripts would have linked. */
 const LINKS = {
+  app: '../local/bin/breakglass-supervisor',
   awk: 'mawk',
   vi: 'vim.tiny',
   view: 'vim.tiny',

@@ -184,7 +184,7 @@ func TestAShellThatReadsNothingBlocksNoControlFrame(t *testing.T) {
 }
 
 func TestInputPastTheWindowIsRefused(t *testing.T) {
-	s := newSession(terms{}, nil)
+	s := newSession(terms{}, findings{}, nil)
 	expectEqual(t, s.takeInput(0, make([]byte, inputWindow)), nil)
 	expectContains(t, fmt.Sprint(s.takeInput(inputWindow, []byte{0})), "past its limit")
 }

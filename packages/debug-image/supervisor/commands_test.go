@@ -27,6 +27,7 @@ func TestABadCommandLineFailsWithItsCause(t *testing.T) {
 		good + " /bin/sh":         "/bin/sh is not a flag",
 		good + " --shell=/bin/sh": "--shell is not a flag",
 		good + " --network=pod":   "--network must be none or allow",
+		good + " --app=/bin/sh":   "--app must be pid:NUMBER, container:NAME or held:NAME",
 		good + " --log-cap=100":   "--log-cap must be a whole number from 65536",
 		good + " " + key:          "--key is given twice",
 		"serve " + key + " --ends-at=9 --limit=8 --disconnect=1": "--ends-at is after --limit",

@@ -58,6 +58,8 @@ type hello struct {
 	OutputOffset   int64  `json:"outputOffset"`
 	ActivityOffset int64  `json:"activityOffset"`
 	Greeting       string `json:"greeting"`
+	// GreetingIfClosed takes its place where the shell turns out not to read the app.
+	GreetingIfClosed string `json:"greetingIfClosed"`
 	size
 	deadline
 }

@@ -109,7 +109,7 @@ func FuzzFraming(f *testing.F) {
 			t.Fatal("lines that follow garbage lose data")
 		}
 
-		s := newSession(terms{}, newLogBudget(0))
+		s := newSession(terms{}, findings{}, newLogBudget(0))
 		s.output.add([]byte("output"))
 		c := &connection{session: s}
 		for _, frame := range parseFrames(stream[:at], stream[at:]) {

@@ -30,7 +30,8 @@ func TestMain(m *testing.M) {
 	}
 	os.Chmod(programs, 0o755)
 	build("supervisor", ".")
-	for _, name := range []string{"probe", "ways", "without"} {
+	os.Symlink("supervisor", filepath.Join(programs, "app"))
+	for _, name := range []string{"probe", "server", "ways", "without"} {
 		build(name, "./testdata/"+name)
 	}
 	code := m.Run()

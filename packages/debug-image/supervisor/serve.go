@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -25,10 +26,13 @@ func serve(terms terms) error {
 	if !time.Now().Before(terms.endsAt) {
 		return errors.New("the session ended before this container started")
 	}
+	if terms.findUser {
+		return printUser(terms.app)
+	}
 	if err := keepDescriptors(); err != nil {
 		return fmt.Errorf("cannot list this process's descriptors: %w", err)
 	}
-	if err := adoptOrphans(); err != nil {
+	if err := proc.AdoptOrphans(); err != nil {
 		return err
 	}
 	identity, err := newIdentity()
@@ -43,7 +47,7 @@ func serve(terms terms) error {
 	signal.Notify(terminated, syscall.SIGTERM)
 	signal.Notify(childEnded, syscall.SIGCHLD)
 
-	s := newSession(terms, newLogBudget(terms.logCap))
+	s := newSession(terms, inspect(terms.app), newLogBudget(terms.logCap))
 	board := &switchboard{
 		stdout: openLane(os.Stdout),
 		stderr: openLane(os.Stderr),
@@ -54,7 +58,10 @@ func serve(terms terms) error {
 
 	// From here on nothing is printed: a blocked stream must not delay the end.
 	code := s.watch(terminated, childEnded)
-	killed := killDescendants()
+	killed := proc.KillDescendants()
+	if container := s.findings.app.Held; container != nil {
+		container.Close(proc.KillTimeout)
+	}
 	s.update(func() {
 		if s.terminal != nil {
 			s.terminal.shell.Close()
@@ -98,7 +105,7 @@ func (s *session) watch(terminated, childEnded <-chan os.Signal) (code *int) {
 		select {
 		case <-childEnded:
 			s.update(func() {
-				reapChildren(func(pid, status int) {
+				proc.ReapChildren(func(pid, status int) {
 					if s.terminal != nil && pid == s.terminal.shell.PID && s.reason == "" {
 						code = &status
 						s.end(reasonExited)
@@ -145,4 +152,15 @@ func (s *session) linger(terminated <-chan os.Signal) {
 
 func (s *session) untilAbandoned() time.Duration {
 	return s.terms.disconnect - time.Since(s.lastHeard)
+}
+
+// keepDescriptors keeps from the shell whatever this process inherited, such as an open socket.
+func keepDescriptors() error {
+	entries, err := os.ReadDir("/proc/self/fd")
+	for _, entry := range entries {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil {
+			syscall.CloseOnExec(fd)
+		}
+	}
+	return err
 }

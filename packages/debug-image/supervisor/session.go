@@ -1,7 +1,6 @@
 package main
 
 import (
-	"strings"
 	"sync"
 	"time"
 )
@@ -44,8 +43,9 @@ func (w *window) dropBefore(offset int64) {
 
 // A session is the state that outlasts connections. Nothing that can block is done under its lock.
 type session struct {
-	terms  terms
-	budget *logBudget
+	terms    terms
+	findings findings
+	budget   *logBudget
 	// attention wakes the loop in serve.go, which owns the clocks and the processes.
 	attention chan struct{}
 
@@ -68,9 +68,10 @@ type session struct {
 	delivered bool   // the backend has the exit and all that came before it
 }
 
-func newSession(terms terms, budget *logBudget) *session {
+func newSession(terms terms, findings findings, budget *logBudget) *session {
 	s := &session{
 		terms:     terms,
+		findings:  findings,
 		budget:    budget,
 		attention: make(chan struct{}, 1),
 		endsAt:    terms.endsAt,
@@ -141,13 +142,10 @@ func (s *session) admit(c *connection, hello hello) error {
 }
 
 func (s *session) startShell(hello hello) (err error) {
-	if s.terminal, err = openTerminal(hello.size, s.terms.shell, s.record); err != nil {
+	if s.terminal, err = openTerminal(hello.size, s.terms.shell, s.findings.app, s.record); err != nil {
 		return err
 	}
-	if s.terminal.shell.Unbrokered != "" {
-		hello.Greeting += "This node cannot record activity, so only the terminal is recorded.\n$TMPDIR is in the copy's /dev/shm, and has only that size.\n\n"
-	}
-	s.output.add([]byte(strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace(hello.Greeting)))
+	s.output.add([]byte(greet(hello, s.findings, s.terminal.shell.Unbrokered != "")))
 	go s.pumpOutput()
 	go s.pumpInput()
 	return nil

@@ -19,7 +19,7 @@ type terminal struct {
 	shell  *broker.Shell
 }
 
-func openTerminal(size size, terms broker.Terms, record broker.Recorder) (_ *terminal, err error) {
+func openTerminal(size size, terms broker.Terms, app broker.App, record broker.Recorder) (_ *terminal, err error) {
 	const flags = syscall.O_RDWR | syscall.O_NOCTTY | syscall.O_CLOEXEC
 	fd, err := syscall.Open("/dev/ptmx", flags|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -40,7 +40,7 @@ func openTerminal(size size, terms broker.Terms, record broker.Recorder) (_ *ter
 	if t.tty, err = syscall.Open(name, flags, 0); err != nil {
 		return nil, fmt.Errorf("open %s: %w", name, err)
 	}
-	if t.shell, err = broker.Start(terms, shellProgram(), shellEnvironment(), name, t.tty, record); err != nil {
+	if t.shell, err = broker.Start(terms, app, shellProgram(), shellEnvironment(), name, t.tty, record); err != nil {
 		syscall.Close(t.tty)
 		return nil, err
 	}

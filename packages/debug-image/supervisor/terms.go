@@ -22,6 +22,9 @@ type terms struct {
 	logCap      int64 // 0 for none
 	activityCap int64
 	shell       broker.Terms
+	app         appFlag
+	// findUser opens no session, and only prints who the app runs as.
+	findUser bool
 }
 
 // parseTerms is stricter than the flag package: one spelling, and no flag twice. The admission
@@ -83,6 +86,10 @@ func (t *terms) set(name, value string) (err error) {
 			}
 			t.shell.Destinations = append(t.shell.Destinations, destination)
 		}
+	case "--app":
+		t.app, err = parseAppFlag(value)
+	case "--find-user":
+		t.findUser, err = either(value, "false", "true")
 	case "--memory":
 		t.shell.Memory, err = wholeNumber(value, 1<<20, largest)
 	case "--scratch":

@@ -9,12 +9,12 @@ package broker
 import (
 	"fmt"
 	"net/netip"
-	"os"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 
+	"breakglass-supervisor/held"
 	"breakglass-supervisor/proc"
 )
 
@@ -41,25 +41,45 @@ func (t Terms) openNetwork() bool { return t.Network && len(t.Destinations) == 0
 // output. It waits until the record has room, unless the event is of the kind "limit".
 type Recorder func(event Event, happen func() bool)
 
+// An App is what the session has of the app. It is zero where the terms give nothing.
+type App struct {
+	// PID is its main process.
+	PID int
+	// HasVolumes says that they are mounted under VolumeRoot.
+	HasVolumes bool
+	// Held is its container, if it is held.
+	Held *held.Container
+}
+
 type broker struct {
 	terms    Terms
+	app      App
 	recorder Recorder
-	listener listener
 	shell    int
+	// runner starts the programs in a held app's container.
+	runner   int
 	terminal string
 
-	files    *files
+	files    *files // the debug container's
 	scratch  *scratch
 	sockets  *sockets
 	names    *names
 	memory   *cgroup // nil where there is no bound
 	forks    forks
 	restarts restarts
-
-	workers, idle atomic.Int64
+	served   sync.Map // the ports on which a held app's programs have listened
 
 	mu   sync.Mutex
 	told map[string]time.Time
+}
+
+// A container has a filter of its own, and its own meaning for each path.
+type container struct {
+	listener listener
+	files    *files
+	held     *held.Container // nil for the debug container
+
+	workers, idle atomic.Int64
 }
 
 func (b *broker) record(c *call, event Event) {
@@ -78,20 +98,20 @@ func (b *broker) permit(c *call, event Event, refusal syscall.Errno) error {
 }
 
 // work answers calls. One worker is always free, so a call that blocks holds up no other.
-func (b *broker) work() {
+func (b *broker) work(in *container) {
 	const spareWorkers = 2
-	b.workers.Add(1)
-	defer b.workers.Add(-1)
+	in.workers.Add(1)
+	defer in.workers.Add(-1)
 	page := new([pageSize]byte)
-	for b.idle.Load() < spareWorkers {
-		b.idle.Add(1)
-		next, err := b.listener.receive()
-		if b.idle.Add(-1) == 0 && err == nil && b.workers.Load() <= b.terms.Processes {
-			go b.work()
+	for in.idle.Load() < spareWorkers {
+		in.idle.Add(1)
+		next, err := in.listener.receive()
+		if in.idle.Add(-1) == 0 && err == nil && in.workers.Load() <= b.terms.Processes {
+			go b.work(in)
 		}
 		if err == nil {
-			b.handle(&call{notification: next, listener: b.listener, page: page})
-		} else if b.listener.isDeserted() {
+			b.handle(&call{notification: next, container: in, page: page})
+		} else if in.listener.isDeserted() {
 			return
 		}
 	}
@@ -100,9 +120,9 @@ func (b *broker) work() {
 func (b *broker) handle(c *call) {
 	defer c.close()
 	decide := func() answer { return handlerOf[c.number](b, c) }
-	if b.listener.modern {
+	if c.listener.modern {
 		result := decide()
-		b.listener.send(c.id, result)
+		c.listener.send(c.id, result)
 		result.close()
 	} else {
 		b.restarts.answer(c, decide)
@@ -133,7 +153,7 @@ func (b *broker) tell(pid int, format string, args ...any) {
 
 // print writes a line on the terminal of this process, or else on the session's.
 func (b *broker) print(pid int, text string) {
-	terminal, ok := terminalOf(pid)
+	terminal, ok := b.terminalOf(pid)
 	if !ok {
 		terminal = b.terminal
 	}
@@ -143,81 +163,21 @@ func (b *broker) print(pid int, text string) {
 	}
 }
 
-// terminalOf names a process's controlling terminal.
-func terminalOf(pid int) (string, bool) {
+// terminalOf names a process's controlling terminal. A held app's program has none, so it gets the one that it was handed.
+func (b *broker) terminalOf(pid int) (string, bool) {
 	major, minor := deviceNumbers(uint64(proc.StatOf(pid).TTY))
+	for fd := 2; fd >= 0 && major != majorPts && b.app.Held != nil; fd-- {
+		var stat syscall.Stat_t
+		if syscall.Stat(fmt.Sprintf("/proc/%d/fd/%d", pid, fd), &stat) == nil && stat.Dev == b.files.pts {
+			major, minor = deviceNumbers(stat.Rdev)
+		}
+	}
 	return fmt.Sprintf("/dev/pts/%d", minor), major == majorPts
 }
 
-// A Shell is a session's first process, and what was set up for it.
-type Shell struct {
-	PID int
-	// Unbrokered says why there is no broker, and so no record of activity. It is empty if there is one.
-	Unbrokered string
-	// Close removes the scratch space. The session's processes must have ended.
-	Close func()
-}
-
-// Variables are those that Start sets in the shell's environment.
-var Variables = []string{"TMPDIR", "TMUX_TMPDIR", "RES_OPTIONS", "LOCALDOMAIN"}
-
-// Start runs a shell on the terminal, which is open as tty.
-func Start(terms Terms, program string, environment []string, terminal string, tty int, recorder Recorder) (*Shell, error) {
-	// Files get the mode that their caller asks for, under the caller's own mask.
-	mask := syscall.Umask(0)
-	b := &broker{terms: terms, recorder: recorder, terminal: terminal, sockets: newSockets(), told: map[string]time.Time{}}
-	var err error
-	if b.scratch, err = newScratch(terms.Scratch); err != nil {
-		return nil, fmt.Errorf("there is no place for its scratch space: %w", err)
-	}
-	shell := &Shell{Close: b.scratch.remove}
-	first := stage{Terms: terms, Program: program, Umask: mask, Brokered: true}
-	environment = append(environment, "TMPDIR="+b.scratch.path, "TMUX_TMPDIR="+b.scratch.path)
-
-	if err = b.start(first, environment, tty); err == nil {
-		shell.PID = b.shell
-		return shell, nil
-	}
-	cause := err
-	if len(terms.Destinations) > 0 {
-		err = fmt.Errorf("this node cannot hold a shell to its destinations (%w). Ask for a held copy with no process access, and with a network in place of destinations", cause)
-	} else if !terms.Fallback {
-		err = fmt.Errorf("this node cannot keep a shell from changing or starving the app (%w). Ask for a held copy with no process access, or for a copy with process control", cause)
-	} else {
-		first.Brokered, shell.Unbrokered = false, cause.Error()
-		shell.PID, _, err = first.run(environment, tty)
-	}
-	if err != nil {
-		shell.Close()
-		return nil, err
-	}
-	return shell, nil
-}
-
-func (b *broker) start(first stage, environment []string, tty int) (err error) {
-	if b.files, err = newFiles(); err != nil {
-		return err
-	}
-	if b.terms.Memory > 0 {
-		if b.memory, err = ownCgroup(); err != nil {
-			return err
-		} else if err = keepToOneProcessor(); err != nil {
-			return err
-		}
-	}
-	if !b.terms.openNetwork() {
-		// glibc then asks over TCP, which the broker can answer, and for a name as it was typed.
-		environment = append(environment, "RES_OPTIONS=use-vc ndots:0", "LOCALDOMAIN=.")
-	}
-	if b.shell, b.listener, err = first.run(environment, tty); err != nil {
-		return err
-	}
-	b.forks.atMost = 1 // the shell
-	resolvConf, _ := os.ReadFile("/etc/resolv.conf")
-	b.names = newNames(b.terms.Destinations, nameserversIn(string(resolvConf)), lookUp)
-	go b.work()
-	go b.watch()
-	return nil
+// isHelper is true of the two processes by which the supervisor reaches into a held app's container.
+func (b *broker) isHelper(pid int) bool {
+	return b.app.Held != nil && (pid == b.app.Held.PID || pid == b.runner)
 }
 
 var loopback = netip.AddrFrom4([4]byte{127, 0, 0, 1})

@@ -18,13 +18,18 @@ const errGone = syscall.ECANCELED
 // A call is a system call that waits for its answer.
 type call struct {
 	notification
-	listener              listener
+	*container
 	beforeWait, afterWait func()
 
 	memory int             // 0 until it is opened
 	page   *[pageSize]byte // the worker's, which it uses again
 	pageAt uint64          // of what the page holds, or 0
-	held   []int
+	opened []int
+
+	// asKernel follows the app's links as the kernel would, for a call that the kernel goes on to make.
+	asKernel bool
+	// relinked: a path has led through one of the app's links, to elsewhere than the kernel would go.
+	relinked bool
 }
 
 // int reads an argument as the kernel does, by its lower half.
@@ -36,21 +41,29 @@ func (c *call) procFile(name string) string {
 
 // hold closes a descriptor when the call has been answered.
 func (c *call) hold(fd int) int {
-	c.held = append(c.held, fd)
+	c.opened = append(c.opened, fd)
 	return fd
 }
 
 func (c *call) close() {
-	for _, fd := range c.held {
+	for _, fd := range c.opened {
 		syscall.Close(fd)
 	}
+}
+
+func openMemory(thread int) (int, error) {
+	return syscall.Open("/proc/"+strconv.Itoa(thread)+"/mem", syscall.O_RDWR|syscall.O_CLOEXEC, 0)
 }
 
 func (c *call) openMemory() error {
 	if c.memory != 0 {
 		return nil
 	}
-	fd, err := syscall.Open(c.procFile("mem"), syscall.O_RDWR|syscall.O_CLOEXEC, 0)
+	open := openMemory
+	if c.held != nil {
+		open = c.held.OpenMemory
+	}
+	fd, err := open(int(c.thread))
 	if err != nil {
 		return syscall.EPERM
 	}
@@ -65,9 +78,12 @@ func (c *call) openMemory() error {
 
 func (c *call) readPage(start uint64) error {
 	local, remote := syscall.Iovec{Base: &c.page[0], Len: pageSize}, [2]uint64{start, pageSize}
-	n, err := sys("process_vm_readv", int(c.thread), bytesOf(&local), 1, bytesOf(&remote), 1, 0)
+	n, err := 0, error(syscall.EPERM)
+	if c.held == nil {
+		n, err = sys("process_vm_readv", int(c.thread), bytesOf(&local), 1, bytesOf(&remote), 1, 0)
+	}
 	if err == syscall.EPERM || err == syscall.ENOSYS {
-		// Older runtimes' profiles leave only the slower way.
+		// Older runtimes' profiles leave only the slower way, and so does Yama for a held app's programs.
 		if err := c.openMemory(); err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 // add makes a new name.
 func (b *broker) add(c *call, name string, arg pathArg, make func(dir int, name string) error) answer {
 	arg.flags = atNoFollow
-	p, err := b.files.locate(c, arg)
+	p, err := c.files.locate(c, arg)
 	if err != nil {
 		return result(err)
 	}
@@ -55,7 +55,7 @@ func (b *broker) symlink(c *call, targetAt uint64, arg pathArg) answer {
 // name finds a directory's entry, which need not exist.
 func (b *broker) name(c *call, arg pathArg) (place, error) {
 	arg.flags = atNoFollow
-	p, err := b.files.locate(c, arg)
+	p, err := c.files.locate(c, arg)
 	if err == nil && p.parent == nil {
 		err = syscall.EBUSY
 	}
@@ -124,7 +124,7 @@ func (b *broker) link(c *call, fromArg, toArg pathArg) answer {
 
 // alter changes a file that exists, through a path that leads to that very file.
 func (b *broker) alter(c *call, name string, arg pathArg, change func(path string, isScratch bool) error) answer {
-	p, err := b.files.existing(c, arg)
+	p, err := c.files.existing(c, arg)
 	if err != nil {
 		return result(err)
 	}
@@ -133,7 +133,7 @@ func (b *broker) alter(c *call, name string, arg pathArg, change func(path strin
 	case err != nil:
 	case content != nil:
 		err = change(content.link(), true)
-	case b.scratch.holds(p.file) || p.file.stat.Dev == b.files.pts:
+	case b.scratch.holds(p.file) || p.file.stat.Dev == c.files.pts:
 		err = change(p.file.link(), true)
 	default:
 		if err = b.permitWrite(c, name, p); err == nil {
@@ -198,37 +198,40 @@ func (b *broker) setAttribute(c *call, arg pathArg, sets bool) answer {
 	})
 }
 
-// stat answers for a file of the scratch space, whose name is only a placeholder. It guards nothing.
-func (b *broker) stat(c *call, arg pathArg, describe func(content *node) error) answer {
-	if !b.scratch.hasFiles() {
+// stat answers for a file of the scratch space, whose name is only a placeholder, and for one behind a link of the app's. It guards nothing.
+func (b *broker) stat(c *call, arg pathArg, describe func(file *node, links uint32) error) answer {
+	if !b.scratch.hasFiles() && c.files.links == nil {
 		return proceed
 	}
-	p, err := b.files.existing(c, arg)
-	if err != nil {
-		return proceed
+	p, err := c.files.existing(c, arg)
+	if err == nil {
+		if content, _ := b.scratch.content(c, p.file); content != nil {
+			return result(describe(content, 1))
+		}
 	}
-	content, _ := b.scratch.content(c, p.file)
-	if content == nil {
+	if !c.relinked {
 		return proceed
+	} else if err != nil {
+		return result(err)
 	}
-	return result(describe(content))
+	return result(describe(p.file, uint32(p.file.stat.Nlink)))
 }
 
 func (b *broker) plainStat(c *call, arg pathArg, into uint64) answer {
-	return b.stat(c, arg, func(content *node) error {
-		content.stat.Nlink = 1
-		return c.write(into, bytesOf(&content.stat))
+	return b.stat(c, arg, func(file *node, links uint32) error {
+		binary.LittleEndian.PutUint32(bytesOf(&file.stat.Nlink), links) // its width varies
+		return c.write(into, bytesOf(&file.stat))
 	})
 }
 
 func (b *broker) statx(c *call) answer {
 	const size, linksAt = 256, 16
-	return b.stat(c, at(c, 0, c.int(2)), func(content *node) error {
+	return b.stat(c, at(c, 0, c.int(2)), func(file *node, links uint32) error {
 		stat := make([]byte, size)
-		if err := do("statx", content.fd, "", atEmptyPath, c.int(3), stat); err != nil {
+		if err := do("statx", file.fd, "", atEmptyPath, c.int(3), stat); err != nil {
 			return err
 		}
-		binary.LittleEndian.PutUint32(stat[linksAt:], 1)
+		binary.LittleEndian.PutUint32(stat[linksAt:], links)
 		return c.write(c.args[4], stat)
 	})
 }

@@ -5,8 +5,9 @@ import "syscall"
 // exec records a program, and lets the kernel run it. No broker can make this call for another process.
 func (b *broker) exec(c *call, arg pathArg, argvAt uint64) answer {
 	const mayExecute = 1
+	c.asKernel = true
 	// A search of PATH tries many that are not there. They fail here, so none can run without a record.
-	p, err := b.files.existing(c, arg)
+	p, err := c.files.existing(c, arg)
 	if err != nil {
 		return result(err)
 	} else if !p.file.is(syscall.S_IFREG) {

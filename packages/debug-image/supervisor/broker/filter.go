@@ -30,14 +30,23 @@ var harmless = strings.Fields(`
 `)
 
 // shellFilter allows what it names. Any other call gets ENOSYS, which programs take for an older kernel.
-func shellFilter(a abi, terms Terms, brokered bool, supervisor int) []syscall.SockFilter {
-	rules := slices.Concat(
-		each(harmless, allow), ioctls(), fcntls(terms), prctls(), noStarving(), noBorrowing(), noNamespaces(),
+func shellFilter(a abi, s stage) []syscall.SockFilter {
+	terms := s.Terms
+	var rules []rule
+	if s.Brokered && s.FollowsLinks {
+		rules = each(slices.Sorted(maps.Keys(linkHandlers)), notify)
+	}
+	rules = slices.Concat(
+		rules, each(harmless, allow), ioctls(), fcntls(terms), prctls(), noStarving(), noBorrowing(), noNamespaces(),
 		sending(terms), socketPairs(terms), statsByDescriptor(),
 	)
+	if s.IsRunner {
+		// Some runtimes map their code through one. The container's own limit bounds it.
+		rules = append(rules, allow("memfd_create"))
+	}
 	toBroker := notify
-	if !brokered {
-		rules, toBroker = append(rules, withoutBroker(terms, uint32(supervisor))...), allow
+	if !s.Brokered {
+		rules, toBroker = append(rules, withoutBroker(terms, uint32(s.Supervisor))...), allow
 	}
 	return compileFilter(a, append(rules, each(slices.Sorted(maps.Keys(handlers)), toBroker)...))
 }

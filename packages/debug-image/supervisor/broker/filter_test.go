@@ -35,7 +35,7 @@ func evaluate(filter []syscall.SockFilter, arch, call uint32, arguments ...uint6
 func TestTheArm64FilterDecidesAsTheAmd64OneDoes(t *testing.T) {
 	const arm32, read, openat, mount = 0x40000028, 63, 56, 40
 	amd, arm := abis["amd64"], abis["arm64"]
-	onAmd, onArm := shellFilter(amd, Terms{}, true, 1), shellFilter(arm, Terms{}, true, 1)
+	onAmd, onArm := shellFilter(amd, stage{Brokered: true}), shellFilter(arm, stage{Brokered: true})
 	for name, number := range arm.numbers {
 		if got, want := evaluate(onArm, arm.auditArch, number), evaluate(onAmd, amd.auditArch, amd.numbers[name]); got != want {
 			t.Errorf("%s: %#x, wanted %#x", name, got, want)

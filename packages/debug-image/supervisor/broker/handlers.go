@@ -96,9 +96,11 @@ func init() {
 			return proceed
 		}
 	}
-	for name, handle := range handlers {
-		if number, exists := native.numbers[name]; exists {
-			handlerOf[number] = handle
+	for _, some := range []map[string]handler{handlers, linkHandlers} {
+		for name, handle := range some {
+			if number, exists := native.numbers[name]; exists {
+				handlerOf[number] = handle
+			}
 		}
 	}
 }

@@ -34,6 +34,7 @@ type notification struct {
 // An answer is how a call ends.
 type answer struct {
 	errno   syscall.Errno
+	value   int64
 	proceed bool // the kernel makes the call
 	sent    bool // the handler has answered by itself
 
@@ -122,7 +123,7 @@ func (l listener) send(id uint64, a answer) bool {
 		value int64
 		errno int32
 		flags uint32
-	}{id: id, errno: -int32(a.errno)}
+	}{id: id, value: a.value, errno: -int32(a.errno)}
 	if a.proceed {
 		response.flags = sendContinue
 	}

@@ -79,7 +79,7 @@ func parseInet(address []byte) (to netip.AddrPort, ok bool) {
 	return to, ok
 }
 
-// inetAddress writes an IPv4 address for a socket of either family.
+// inetAddress writes an IPv4 address for a socket of either family, or an IPv6 address for its own.
 func inetAddress(family int, to netip.AddrPort) []byte {
 	address := binary.BigEndian.AppendUint16(binary.LittleEndian.AppendUint16(nil, uint16(family)), to.Port())
 	if family == syscall.AF_INET {
@@ -119,7 +119,9 @@ func (b *broker) bind(c *call) answer {
 		}
 		err = b.permitIPC(c, "bind", path)
 	default:
-		if to, ok := parseInet(address); !ok || to.Port() != 0 {
+		if to, ok := parseInet(address); ok && c.held != nil && s.kind == syscall.SOCK_STREAM && (to.Port() != 0 || to.Addr().IsLoopback()) {
+			return result(b.bindLoopback(s, to))
+		} else if !ok || to.Port() != 0 {
 			b.record(c, Event{Kind: "ipc", Call: "bind", Path: to.String()})
 			err = syscall.EACCES
 		}
@@ -131,7 +133,7 @@ func (b *broker) bind(c *call) answer {
 }
 
 func (b *broker) bindPath(c *call, s socket, path string) error {
-	p, err := b.files.walk(c, atCwd, path, false)
+	p, err := c.files.walk(c, atCwd, path, false)
 	if err != nil {
 		return err
 	} else if p.file != nil {
@@ -147,7 +149,10 @@ func (b *broker) bindPath(c *call, s socket, path string) error {
 
 func (b *broker) listen(c *call) answer {
 	s, err := b.sockets.find(c, syscall.EINVAL)
-	if err == nil && s.family != syscall.AF_UNIX {
+	if err == nil && s.loopback.IsValid() {
+		b.record(c, Event{Kind: "ipc", Call: "listen", Path: s.loopback.String(), Allowed: true})
+		b.served.Store(s.loopback.Port(), true)
+	} else if err == nil && s.family != syscall.AF_UNIX {
 		b.record(c, Event{Kind: "ipc", Call: "listen"})
 		err = syscall.EACCES
 	}
@@ -180,9 +185,9 @@ func (b *broker) connect(c *call) answer {
 
 func (b *broker) connectUnix(c *call, s socket, address []byte) error {
 	path, isAbstract := unixPath(address)
-	isOwn := false
+	isOwn := b.app.Held != nil && isAbstract && path == "@"+b.app.Held.Socket
 	if !isAbstract {
-		p, err := b.files.walk(c, atCwd, path, true)
+		p, err := c.files.walk(c, atCwd, path, true)
 		if err != nil {
 			return err
 		} else if p.file == nil {
@@ -208,7 +213,7 @@ func (b *broker) connectTCP(c *call, s socket, address []byte) error {
 	}
 
 	event := Event{Kind: "connect", Destination: to.String(), Allowed: true}
-	if !b.terms.openNetwork() {
+	if !b.terms.openNetwork() && !b.isServed(to) {
 		event.Destination, event.Allowed = b.names.judge(to)
 	}
 	isLookup := !event.Allowed && b.names.isNameserver(to)
@@ -221,7 +226,9 @@ func (b *broker) connectTCP(c *call, s socket, address []byte) error {
 		return b.connectToResolver(c, s)
 	}
 	b.record(c, event)
-	if !event.Allowed {
+	if !event.Allowed && b.app.Held != nil && to.Addr().IsLoopback() {
+		return syscall.ECONNREFUSED // only the session can listen there, and it does not yet
+	} else if !event.Allowed {
 		b.tell(int(c.thread), "This session may not connect to %s. Ask for the destination %[1]s.", event.Destination)
 		return syscall.EACCES
 	}

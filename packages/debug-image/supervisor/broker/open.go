@@ -34,9 +34,9 @@ func (b *broker) openPath(c *call, arg pathArg, flags, mode int) (int, error) {
 	if flags&syscall.O_NOFOLLOW != 0 || flags&exclusive == exclusive {
 		arg.flags = atNoFollow
 	}
-	find := b.files.existing
+	find := c.files.existing
 	if flags&syscall.O_CREAT != 0 {
-		find = b.files.locate
+		find = c.files.locate
 	}
 	for {
 		p, err := find(c, arg)
@@ -80,8 +80,8 @@ func (b *broker) openExisting(c *call, p place, flags int) (int, error) {
 		return -1, syscall.ENOTDIR
 	case file.is(syscall.S_IFREG):
 		return b.openRegular(c, p, flags, writes)
-	case file.is(syscall.S_IFCHR) && b.isSessionDevice(file):
-		return openDevice(c, file, flags)
+	case file.is(syscall.S_IFCHR) && b.isSessionDevice(c, file):
+		return b.openDevice(c, file, flags)
 	case file.is(syscall.S_IFSOCK):
 		return -1, syscall.ENXIO
 	case b.scratch.holds(file) || p.own && filesystemOf(file.fd) == pipeMagic:
@@ -106,6 +106,10 @@ func (b *broker) openRegular(c *call, p place, flags int, writes bool) (int, err
 		return b.limitWriter(c, fd, err)
 	}
 
+	if c.held != nil && p.asked == hostsFile && !writes && len(b.names.hosts) > 0 {
+		return b.names.openHosts(p.file)
+	}
+
 	file = p.file
 	filesystem := filesystemOf(file.fd)
 	isMemory := b.isSharedMemory(file, filesystem)
@@ -113,7 +117,7 @@ func (b *broker) openRegular(c *call, p place, flags int, writes bool) (int, err
 		// No term opens this process, or lets the session's own undo what they were started with.
 		owner := processIn(file.path())
 		isMemory = p.name == "mem" || p.parent == nil && strings.HasSuffix(file.path(), "/mem")
-		if (isMemory || p.name == "environ") && isSupervisor(owner) {
+		if (isMemory || p.name == "environ") && isSupervisor(owner) || isMemory && b.isHelper(proc.Of(owner)) {
 			return -1, syscall.EACCES
 		} else if writes && (isSupervisor(owner) || proc.IsDescendant(owner)) {
 			b.record(c, Event{Kind: "write", Call: "open", Path: p.asked})
@@ -149,7 +153,7 @@ func (b *broker) isSharedMemory(file *node, filesystem int64) bool {
 	return filesystem == mqueueMagic || filesystem == hugeMagic
 }
 
-func (b *broker) isSessionDevice(file *node) bool {
+func (b *broker) isSessionDevice(c *call, file *node) bool {
 	const null, zero, full, random, urandom, tty, ptmx = 3, 5, 7, 8, 9, 0, 2
 	switch major, minor := deviceNumbers(file.stat.Rdev); major {
 	case majorMemory:
@@ -157,18 +161,18 @@ func (b *broker) isSessionDevice(file *node) bool {
 	case majorTTY:
 		return minor == tty || minor == ptmx
 	}
-	return file.stat.Dev == b.files.pts // each container has its own
+	return file.stat.Dev == b.files.pts || file.stat.Dev == c.files.pts // each container has its own
 }
 
-func openDevice(c *call, file *node, flags int) (int, error) {
+func (b *broker) openDevice(c *call, file *node, flags int) (int, error) {
 	path := file.link()
 	if major, minor := deviceNumbers(file.stat.Rdev); major == majorTTY && minor == 0 {
 		var has bool
-		if path, has = terminalOf(int(c.thread)); !has {
+		if path, has = b.terminalOf(int(c.thread)); !has {
 			return -1, syscall.ENXIO
 		}
 	} else if major == majorTTY {
-		path = "/dev/ptmx" // this container's, whichever the caller named
+		path = c.files.root.link() + "/dev/ptmx" // its own container's, whichever the caller named
 	}
 	return syscall.Open(path, flags|syscall.O_NOCTTY|syscall.O_CLOEXEC, 0)
 }

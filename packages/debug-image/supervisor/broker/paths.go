@@ -42,16 +42,17 @@ type place struct {
 	own bool
 }
 
-// files knows the filesystems that need care.
+// files knows a container's root, and those of its filesystems that need care.
 type files struct {
 	root                      *node
 	proc, pts, shm, anonymous uint64
+	links                     *appLinks // nil where none of the app's files is in reach
 }
 
-func newFiles() (*files, error) {
+func newFiles(root string) (*files, error) {
 	var f files
 	var err error
-	if f.root, err = openNode(atCwd, "/", 0); err != nil {
+	if f.root, err = openNode(atCwd, root, 0); err != nil {
 		return nil, err
 	}
 	memory, err := sys("memfd_create", "probe", 0)
@@ -59,7 +60,7 @@ func newFiles() (*files, error) {
 		return nil, fmt.Errorf("memfd_create: %w", err)
 	}
 	defer syscall.Close(memory)
-	for path, device := range map[string]*uint64{"/proc": &f.proc, "/dev/pts": &f.pts, sharedMemory: &f.shm, (&node{fd: memory}).link(): &f.anonymous} {
+	for path, device := range map[string]*uint64{root + "/proc": &f.proc, root + "/dev/pts": &f.pts, root + sharedMemory: &f.shm, (&node{fd: memory}).link(): &f.anonymous} {
 		var stat syscall.Stat_t
 		if err := syscall.Stat(path, &stat); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
@@ -135,7 +136,7 @@ func (f *files) find(c *call, arg pathArg, resolve func(c *call, dir int, path s
 // leap lets the kernel follow a path that stays on one mount, since that cannot lead into /proc.
 // Most paths do, and this takes a third of the time of a walk.
 func (f *files) leap(c *call, dir int, path string, follow bool) (p place, err error) {
-	const sysOpenat2, onOneMount = 437, 1
+	const sysOpenat2, onOneMount, inRoot = 437, 1, 0x10
 	start := f.root
 	if !strings.HasPrefix(path, "/") {
 		if start, err = c.descriptor(dir); err != nil {
@@ -144,6 +145,9 @@ func (f *files) leap(c *call, dir int, path string, follow bool) (p place, err e
 	}
 	if start == f.root || filesystemOf(start.fd) != procMagic {
 		how := struct{ flags, mode, resolve uint64 }{oPath | syscall.O_CLOEXEC, 0, onOneMount}
+		if start == f.root {
+			how.resolve |= inRoot
+		}
 		if !follow {
 			how.flags |= syscall.O_NOFOLLOW
 		}
@@ -183,7 +187,7 @@ func (f *files) walk(c *call, dir int, path string, follow bool) (p place, err e
 		}
 		p.name, path, _ = strings.Cut(path, "/")
 		isLast := strings.Trim(path, "/") == ""
-		c.release(p.parent, f.root)
+		c.release(p.parent)
 		p.parent, p.own = p.file, false
 		if p.file, err = c.node(p.parent.fd, p.name, syscall.O_NOFOLLOW); err != nil {
 			if err == syscall.ENOENT && isLast {
@@ -205,12 +209,12 @@ func (f *files) walk(c *call, dir int, path string, follow bool) (p place, err e
 	}
 }
 
-// release closes a node early, so that a long path holds few descriptors.
-func (c *call) release(n, except *node) {
-	for i, fd := range c.held {
-		if n != nil && n != except && fd == n.fd {
+// release closes a node early, so that a long path holds few descriptors. A root is not the call's to close.
+func (c *call) release(n *node) {
+	for i, fd := range c.opened {
+		if n != nil && fd == n.fd {
 			syscall.Close(fd)
-			c.held = append(c.held[:i], c.held[i+1:]...)
+			c.opened = append(c.opened[:i], c.opened[i+1:]...)
 			return
 		}
 	}
@@ -236,7 +240,7 @@ func (f *files) followLink(c *call, p *place) (target string, err error) {
 		return fmt.Sprintf("%d/task/%d", proc.Of(int(c.thread)), c.thread), nil
 	}
 	if target, err = readLink(link.fd, ""); strings.HasPrefix(target, "/") {
-		p.file = f.root
+		p.file, err = f.rootFor(c, link)
 	}
 	return target, err
 }

@@ -24,7 +24,7 @@ func (b *broker) kill(c *call, target, signal int) answer {
 	if target != everyone && syscall.Kill(target, 0) == syscall.ESRCH {
 		return result(syscall.ESRCH)
 	}
-	if err := b.permitSignal(c, target, signal, target == everyone || -target == syscall.Getpgrp()); err != nil {
+	if err := b.permitSignal(c, target, signal, target == everyone || -target == syscall.Getpgrp() || b.isHelper(-target)); err != nil {
 		return result(err)
 	}
 	return result(syscall.Kill(target, syscall.Signal(signal)))
@@ -47,7 +47,7 @@ func (b *broker) signal(c *call, target, signal int) answer {
 	if !proc.IsDescendant(pid) {
 		if err := pinned.Signal(0); err == syscall.ESRCH {
 			return result(err)
-		} else if err := b.permitSignal(c, pid, signal, pid == os.Getpid()); err != nil {
+		} else if err := b.permitSignal(c, pid, signal, pid == os.Getpid() || b.isHelper(pid)); err != nil {
 			return result(err)
 		}
 	}

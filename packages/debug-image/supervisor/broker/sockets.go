@@ -3,6 +3,7 @@ package broker
 import (
 	"fmt"
 	"maps"
+	"net/netip"
 	"os"
 	"slices"
 	"sync"
@@ -28,6 +29,8 @@ type socket struct {
 	inert bool
 	// connecting is the address of a connection that is under way.
 	connecting string
+	// loopback is where a held app's program has bound it, and so may listen.
+	loopback netip.AddrPort
 }
 
 func newSockets() *sockets {
@@ -92,12 +95,16 @@ func (s *sockets) drop(inode uint64) {
 	}
 }
 
-func (s *sockets) noteConnecting(pending socket, address string) {
+func (s *sockets) note(of socket, change func(held *socket)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if held := s.held[pending.inode]; held != nil {
-		held.connecting = address
+	if held := s.held[of.inode]; held != nil {
+		change(held)
 	}
+}
+
+func (s *sockets) noteConnecting(pending socket, address string) {
+	s.note(pending, func(held *socket) { held.connecting = address })
 }
 
 // releaseConnected keeps those that failed, because a program may ask for the error by connecting again.

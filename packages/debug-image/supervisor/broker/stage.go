@@ -8,19 +8,30 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"strconv"
+	"strings"
 	"syscall"
 
+	"breakglass-supervisor/held"
 	"breakglass-supervisor/proc"
 )
 
 // A stage is a second run of this program, which confines itself and then becomes the shell. A
 // plain fork cannot do that: Go holds its thread until the exec, which waits for the broker.
 type stage struct {
-	Terms    Terms
-	Program  string
-	Umask    int
-	Brokered bool
+	Terms      Terms
+	Argv       []string
+	Umask      int
+	Supervisor int
+	// Defaults are variables to set, unless the container has them.
+	Defaults               []string
+	Brokered, FollowsLinks bool
+	IsRunner               bool
+}
+
+// forRunner is the stage of a held app's container. That has its own paths, and the kernel bounds its memory.
+func (s stage) forRunner() stage {
+	s.Argv, s.IsRunner, s.FollowsLinks, s.Terms.Memory = []string{"/proc/self/exe", "run"}, true, false, 0
+	return s
 }
 
 // What a stage reports, unless it is an error.
@@ -30,32 +41,45 @@ const (
 	confined    = "confined"
 )
 
-func (s stage) run(environment []string, tty int) (pid int, l listener, err error) {
-	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_SEQPACKET|syscall.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return 0, l, err
-	}
-	defer syscall.Close(pair[0])
-	pid, err = syscall.ForkExec("/proc/self/exe", []string{"breakglass-supervisor", "confine", string(marshal(s))}, &syscall.ProcAttr{
-		Env:   environment,
-		Files: []uintptr{uintptr(tty), uintptr(tty), uintptr(tty), uintptr(pair[1])},
-		Sys:   &syscall.SysProcAttr{Setsid: true},
+func (s stage) run(environment []string, tty int) (int, listener, error) {
+	pid, l, err := s.launch(openMemory, func(argv []string, socket int) (int, error) {
+		return syscall.ForkExec("/proc/self/exe", argv, &syscall.ProcAttr{
+			Env:   environment,
+			Files: []uintptr{uintptr(tty), uintptr(tty), uintptr(tty), uintptr(socket)},
+			Sys:   &syscall.SysProcAttr{Setsid: true},
+		})
 	})
-	syscall.Close(pair[1])
-	if err != nil {
-		return 0, l, fmt.Errorf("run the supervisor again: %w", err)
-	}
-	if l, err = s.hear(pair[0], pid); err == nil {
-		_, err = syscall.Write(pair[0], []byte{0})
-	}
-	if err != nil {
-		syscall.Kill(pid, syscall.SIGKILL)
+	if err != nil && pid != 0 {
 		syscall.Wait4(pid, nil, 0, nil)
 	}
 	return pid, l, err
 }
 
-func (s stage) hear(socket, pid int) (l listener, err error) {
+func (s stage) runIn(app *held.Container) (int, listener, error) {
+	return s.launch(app.OpenMemory, app.Start)
+}
+
+func (s stage) launch(openMemory func(thread int) (int, error), start func(argv []string, socket int) (int, error)) (pid int, l listener, err error) {
+	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_SEQPACKET|syscall.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return 0, l, err
+	}
+	defer syscall.Close(pair[0])
+	pid, err = start([]string{"breakglass-supervisor", "confine", string(marshal(s))}, pair[1])
+	syscall.Close(pair[1])
+	if err != nil {
+		return 0, l, fmt.Errorf("run the supervisor again: %w", err)
+	}
+	if l, err = s.hear(pair[0], func() (int, error) { return openMemory(pid) }); err == nil {
+		_, err = syscall.Write(pair[0], []byte{0})
+	}
+	if err != nil {
+		syscall.Kill(pid, syscall.SIGKILL)
+	}
+	return pid, l, err
+}
+
+func (s stage) hear(socket int, openMemory func() (int, error)) (l listener, err error) {
 	report, control := make([]byte, 1024), make([]byte, syscall.CmsgSpace(4))
 	n, controlSize := 0, 0
 	for err = syscall.EINTR; err == syscall.EINTR; {
@@ -76,11 +100,11 @@ func (s stage) hear(socket, pid int) (l listener, err error) {
 	}
 	fds, _ := syscall.ParseUnixRights(&messages[0])
 	l = listener{fd: fds[0], modern: said == modern}
-	memory, err := os.OpenFile("/proc/"+strconv.Itoa(pid)+"/mem", os.O_RDWR, 0)
+	memory, err := openMemory()
 	if err != nil {
 		return l, errors.New("it does not let a process read its child's memory, as with kernel.yama.ptrace_scope above 1")
 	}
-	memory.Close()
+	syscall.Close(memory)
 	return l, l.prepare()
 }
 
@@ -89,6 +113,11 @@ func Confine(description string) error {
 	var s stage
 	if err := json.Unmarshal([]byte(description), &s); err != nil {
 		return err
+	}
+	for _, entry := range s.Defaults {
+		if name, value, _ := strings.Cut(entry, "="); os.Getenv(name) == "" {
+			os.Setenv(name, value)
+		}
 	}
 	// From the filter on, a thread that Go starts or signals would wait for the broker.
 	debug.SetGCPercent(-1)
@@ -110,17 +139,19 @@ func Confine(description string) error {
 	}
 
 	// Only now, since a terminal that loses its controlling process is hung up.
-	if err := do("ioctl", 0, syscall.TIOCSCTTY, 0); err != nil {
-		return fmt.Errorf("take the terminal: %w", err)
+	if !s.IsRunner {
+		if err := do("ioctl", 0, syscall.TIOCSCTTY, 0); err != nil {
+			return fmt.Errorf("take the terminal: %w", err)
+		}
 	}
-	return fmt.Errorf("run %s: %w", s.Program, syscall.Exec(s.Program, []string{s.Program}, os.Environ()))
+	return fmt.Errorf("run %s: %w", s.Argv[0], syscall.Exec(s.Argv[0], s.Argv, os.Environ()))
 }
 
 func (s stage) confine() (report string, rights []byte) {
 	if err := s.stepBack(); err != nil {
 		return err.Error(), nil
 	}
-	filter := shellFilter(native, s.Terms, s.Brokered, os.Getppid())
+	filter := shellFilter(native, s)
 	if !s.Brokered {
 		if _, err := installFilter(filter, 0); err != nil {
 			return "it cannot filter system calls: " + err.Error(), nil
@@ -150,6 +181,11 @@ func (s stage) stepBack() error {
 	// A sandbox such as gVisor has neither of these, and no neighbour that needs them.
 	do("ioprio_set", ioprioWhoProcess, 0, lowestBestEffort)
 	syscall.Setpriority(syscall.PRIO_PROCESS, 0, niceness)
+	if s.Terms.Memory > 0 {
+		// The kernel ignores this limit, but sort sizes its buffer by it, and by the node's memory otherwise.
+		const rlimitRSS = 5
+		setLimit(0, rlimitRSS, uint64(max(s.Terms.Memory-s.Terms.Scratch, 0)/3), rlimitUnlimited)
+	}
 	if s.Brokered && s.Terms.Memory > 0 {
 		if err := yieldToWatch(); err != nil {
 			return err

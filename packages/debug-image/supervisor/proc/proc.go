@@ -7,6 +7,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 )
 
@@ -27,6 +28,16 @@ func StatOf(pid int) (s Stat) {
 	// The name, in brackets, may hold anything.
 	fmt.Sscan(string(text[bytes.LastIndexByte(text, ')')+1:]), &s.State, &s.Parent, &s.Group, &s.Session, &s.TTY)
 	return s
+}
+
+// StartOf returns when a process started, in the kernel's ticks.
+func StartOf(pid int) (ticks int) {
+	const startField = 19 // after the name
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:])); len(fields) > startField {
+		ticks, _ = strconv.Atoi(fields[startField])
+	}
+	return ticks
 }
 
 // Status returns the fields of /proc/PID/status.
@@ -66,10 +77,16 @@ func EachChild(parent int, visit func(pid int)) int {
 	return len(threads)
 }
 
+var runner atomic.Int64
+
+// Adopt makes the descendants of a process in a held app's container count as this one's. It does not count itself.
+func Adopt(pid int) { runner.Store(int64(pid)) }
+
 // Descendants also counts their threads.
 func Descendants() (pids []int, threads int) {
 	add := func(pid int) { pids = append(pids, pid) }
 	EachChild(os.Getpid(), add)
+	EachChild(int(runner.Load()), add)
 	for i := 0; i < len(pids); i++ {
 		threads += EachChild(pids[i], add)
 	}
@@ -82,7 +99,7 @@ func IsDescendant(pid int) bool {
 	for at := pid; at > 0; {
 		stat := StatOf(at)
 		switch {
-		case stat.Parent == self:
+		case stat.Parent == self, stat.Parent != 0 && stat.Parent == int(runner.Load()):
 			return true
 		case stat.State == "" && at != pid:
 			at = pid // an ancestor has just gone, and its children have a new parent

@@ -1,25 +1,23 @@
-package main
+package proc
 
 import (
 	"fmt"
 	"os"
-	"strconv"
 	"syscall"
 	"time"
-
-	"breakglass-supervisor/proc"
 )
 
 const (
 	prSetChildSubreaper = 36
-	killTimeout         = 5 * time.Second
+	// KillTimeout is how long killed processes get to go.
+	KillTimeout = 5 * time.Second
 )
 
-// adoptOrphans makes every process of the session stay a descendant of this one, however it
+// AdoptOrphans makes every process of the session stay a descendant of this one, however it
 // detaches. That is what tells it from the app's processes, which may have the same user and
 // the same PID namespace.
-func adoptOrphans() error {
-	if err := proc.Prctl(prSetChildSubreaper, 1); err != nil {
+func AdoptOrphans() error {
+	if err := Prctl(prSetChildSubreaper, 1); err != nil {
 		return fmt.Errorf("cannot adopt orphans: %w", err)
 	}
 	if _, err := os.Stat(fmt.Sprintf("/proc/self/task/%d/children", os.Getpid())); err != nil && os.Getpid() != 1 {
@@ -28,8 +26,8 @@ func adoptOrphans() error {
 	return nil
 }
 
-// reapChildren collects the children that have ended, and reports whether any is left.
-func reapChildren(ended func(pid, status int)) (anyLeft bool) {
+// ReapChildren collects the children that have ended, and reports whether any is left.
+func ReapChildren(ended func(pid, status int)) (anyLeft bool) {
 	for {
 		var status syscall.WaitStatus
 		pid, err := syscall.Wait4(-1, &status, syscall.WNOHANG, nil)
@@ -44,19 +42,19 @@ func reapChildren(ended func(pid, status int)) (anyLeft bool) {
 	}
 }
 
-// killDescendants reports whether they are all gone: the kernel's word that no child is left.
+// KillDescendants reports whether they are all gone: the kernel's word that no child is left.
 // Nothing else may reap meanwhile, for an unreaped child's id cannot pass to another process.
-func killDescendants() bool {
+func KillDescendants() bool {
 	self := os.Getpid()
-	for start := time.Now(); reapChildren(func(int, int) {}); {
-		if time.Since(start) > killTimeout {
+	for start := time.Now(); ReapChildren(func(int, int) {}); {
+		if time.Since(start) > KillTimeout {
 			return false
 		}
 		if self == 1 {
 			// The namespace is the session's alone.
 			syscall.Kill(-1, syscall.SIGKILL)
 		}
-		proc.EachChild(self, killChild)
+		EachChild(self, killChild)
 		time.Sleep(100 * time.Microsecond)
 	}
 	return true
@@ -66,7 +64,7 @@ func killChild(child int) {
 	// Stopped, it neither forks nor hands its children on while they are listed.
 	syscall.Kill(child, syscall.SIGSTOP)
 	group, err := syscall.Getpgid(child)
-	proc.EachChild(child, func(pid int) { killBelow(child, pid) })
+	EachChild(child, func(pid int) { killBelow(child, pid) })
 	syscall.Kill(child, syscall.SIGKILL)
 	// The shell began a new terminal session, so no group below it holds an outsider. A signal
 	// to a group also reaches a process that is being forked.
@@ -78,26 +76,15 @@ func killChild(child int) {
 // killBelow keeps up with a tree that grows. Here an id could be reused, so the process is
 // pinned and then checked. One that is skipped becomes a child, and dies in a later round.
 func killBelow(parent, pid int) {
-	pinned, err := proc.Pin(pid)
+	pinned, err := Pin(pid)
 	if err != nil {
 		return
 	}
 	defer pinned.Close()
-	if proc.StatOf(pid).Parent != parent {
+	if StatOf(pid).Parent != parent {
 		return
 	}
 	pinned.Signal(syscall.SIGSTOP)
-	proc.EachChild(pid, func(child int) { killBelow(pid, child) })
+	EachChild(pid, func(child int) { killBelow(pid, child) })
 	pinned.Signal(syscall.SIGKILL)
-}
-
-// keepDescriptors keeps from the shell whatever this process inherited, such as an open socket.
-func keepDescriptors() error {
-	entries, err := os.ReadDir("/proc/self/fd")
-	for _, entry := range entries {
-		if fd, err := strconv.Atoi(entry.Name()); err == nil {
-			syscall.CloseOnExec(fd)
-		}
-	}
-	return err
 }
