@@ -33,7 +33,7 @@ spec:
         object.spec.?volumes.orValue([]).filter(v,
           has(v.hostPath) ||
           v.?projected.?sources.orValue([]).exists(s, has(s.serviceAccountToken) || has(s.podCertificate)) ||
-          object.spec.containers.exists(c, c.?volumeMounts.orValue([]).exists(m,
+          (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c, c.?volumeMounts.orValue([]).exists(m,
             m.name == v.name && m.mountPath == "/var/run/secrets/kubernetes.io/serviceaccount"))
         ).map(v, v.name)
     - name: needsWarrant
@@ -117,7 +117,7 @@ spec:
     - message: a debug container must be named breakglass-<session id>
       expression: |-
         variables.shells.all(c,
-        c.name.matches("^breakglass-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"))
+        (c.name.endsWith("-user") ? c.name.substring(0, size(c.name) - 5) : c.name).matches("^breakglass-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"))
       reason: Forbidden
     - message: a debug container must run the pinned image, registry.example/tower-breakglass-debug@sha256:0000000000000000000000000000000000000000000000000000000000000000
       expression: |-
@@ -203,7 +203,7 @@ spec:
       expression: |-
         variables.shells.all(c,
         (c.?targetContainerName.orValue("") == "" && !object.spec.?shareProcessNamespace.orValue(false)) ||
-        c.name == "breakglass-" + object.metadata.?annotations[?"hangar.io/breakglass-process-access"].orValue(""))
+        (c.name.endsWith("-user") ? c.name.substring(0, size(c.name) - 5) : c.name) == "breakglass-" + object.metadata.?annotations[?"hangar.io/breakglass-process-access"].orValue(""))
       reason: Forbidden
     - message: 'break-glass may create only a copy: a pod named breakglass-<session id>, labelled app.kubernetes.io/managed-by=tower-breakglass and hangar.io/breakglass-copy=true'
       expression: |-
@@ -228,7 +228,7 @@ spec:
     - message: "this namespace is at the cluster level: it needs a warrant, with the requester's and an approver's sign-ins, or an admin's for a broken glass"
       expression: |-
         !variables.needsWarrant || (
-        variables.warrantText.matches("^breakglass[.]v2;session=[0-9a-f-]{36};cluster=[A-Za-z0-9%_.!~*'()-]+;namespace=[a-z0-9.-]{1,253};pod=[a-z0-9.-]{1,253};container=[a-z0-9.-]{1,253};mode=(copy|live);hold=(true|false);restart=(true|false);processAccess=(true|false);processControl=(true|false);volumeAccess=(true|false);network=[a-z0-9.-]{1,253};destinations=[a-z0-9_.:,\\[\\]-]*;minutes=(15|30|60);requester=[!-:<-~]{1,254};reason=[0-9a-f]{64}( [!-:<-~]{1,254} [1-9][0-9]{0,10}){1,2}$"))
+        variables.warrantText.matches("^breakglass[.]v2;session=[0-9a-f-]{36};cluster=[A-Za-z0-9%_.!~*'()-]+;namespace=[a-z0-9.-]{1,253};pod=[a-z0-9.-]{1,253};container=[a-z0-9.-]{1,253};mode=(copy|live);hold=(true|false);restart=(true|false);processAccess=(true|false);processControl=(true|false);volumeAccess=(true|false);runAs=([1-9][0-9]{0,9}:[1-9][0-9]{0,9})?;network=[a-z0-9.-]{1,253};destinations=[a-z0-9_.:,\\[\\]-]*;minutes=(15|30|60);requester=[!-:<-~]{1,254};reason=[0-9a-f]{64}( [!-:<-~]{1,254} [1-9][0-9]{0,10}){1,2}$"))
       reason: Forbidden
     - message: the warrant is for another namespace
       expression: |-
@@ -238,7 +238,7 @@ spec:
     - message: the warrant must be signed by its requester, and approved by someone else
       expression: |-
         !variables.needsWarrant || (
-        variables.warrant[1] == variables.terms[15].substring(10) &&
+        variables.warrant[1] == variables.terms[16].substring(10) &&
         (variables.alone || variables.warrant[3] != variables.warrant[1]))
       reason: Forbidden
     - message: 'the witness is allowed a statement that nobody made: remove whatever gives tower-breakglass/tower-breakglass-witness wider rights'
@@ -281,7 +281,7 @@ spec:
       expression: |-
         !variables.needsWarrant || (
         size(variables.shells) == 1 &&
-        variables.shells[0].name == "breakglass-" + variables.terms[1].substring(8))
+        (variables.shells[0].name.endsWith("-user") ? variables.shells[0].name.substring(0, size(variables.shells[0].name) - 5) : variables.shells[0].name) == "breakglass-" + variables.terms[1].substring(8))
       reason: Forbidden
     - message: the warrant is for another mode
       expression: |-
@@ -297,10 +297,10 @@ spec:
     - message: nobody signed for access to these volumes
       expression: |-
         !variables.needsWarrant || (
-        size(variables.shells[0].?volumeMounts.orValue([])) == 0 || (variables.terms[11].substring(13) == "true" &&
+        size(variables.shells[0].?volumeMounts.orValue([])) == 0 || (variables.terms[11].substring(13) == "true" && (!(dyn(object.spec.containers) + dyn(object.spec.?initContainers.orValue([]))).exists(app,
+          app.name == variables.terms[5].substring(10) && true) ||
         (dyn(object.spec.containers) + dyn(object.spec.?initContainers.orValue([]))).exists(app,
-          app.name == variables.terms[5].substring(10) &&
-          variables.shells[0].volumeMounts.all(m, app.?volumeMounts.orValue([]).exists(own, own.name == m.name)))))
+          app.name == variables.terms[5].substring(10) && variables.shells[0].volumeMounts.all(m, app.?volumeMounts.orValue([]).exists(own, own.name == m.name))))))
       reason: Forbidden
     - message: nobody signed for a shell with the app's user
       expression: |-
@@ -308,15 +308,20 @@ spec:
         variables.terms[9].substring(14) == "true" || variables.terms[11].substring(13) == "true" ||
         (variables.shells[0].securityContext.runAsUser == 65532 && variables.shells[0].securityContext.runAsGroup == 65532))
       reason: Forbidden
+    - message: nobody signed for a shell with this user
+      expression: |-
+        !variables.needsWarrant || (
+        variables.terms[12].substring(6) in ["", string(variables.shells[0].securityContext.runAsUser) + ":" + string(variables.shells[0].securityContext.runAsGroup)])
+      reason: Forbidden
     - message: nobody signed for this network
       expression: |-
         !variables.needsWarrant || (
-        variables.terms[12].substring(8) != "none" || "--network=none" in variables.shells[0].args)
+        variables.terms[13].substring(8) != "none" || "--network=none" in variables.shells[0].args)
       reason: Forbidden
     - message: nobody signed for these destinations
       expression: |-
         !variables.needsWarrant || (
-        "--destinations=" + variables.terms[13].substring(13) in variables.shells[0].args)
+        "--destinations=" + variables.terms[14].substring(13) in variables.shells[0].args)
       reason: Forbidden
     - message: nobody signed for process control
       expression: |-
@@ -335,7 +340,7 @@ spec:
         !variables.needsWarrant || (
         size(variables.limits) == 1 &&
         variables.limits[0].matches("^--limit=[0-9]{1,11}$") &&
-        int(variables.limits[0].substring(8)) <= variables.lastSignedAt + 630 + int(variables.terms[14].substring(8)) * 60 + 900)
+        int(variables.limits[0].substring(8)) <= variables.lastSignedAt + 630 + int(variables.terms[15].substring(8)) * 60 + 900)
       reason: Forbidden
     - message: the warrant is for another pod
       expression: |-
@@ -345,18 +350,18 @@ spec:
     - message: nobody signed for this network
       expression: |-
         !variables.needsWarrant || (
-        object.metadata.?labels[?"hangar.io/breakglass-egress"].orValue("") == variables.terms[12].substring(8))
+        object.metadata.?labels[?"hangar.io/breakglass-egress"].orValue("") == variables.terms[13].substring(8))
       reason: Forbidden
     - message: nobody signed for a copy in which the app runs
       expression: |-
         !variables.needsWarrant || (
         variables.terms[7].substring(5) == "false" ||
-        object.spec.containers.exists(c, c.name == variables.terms[5].substring(10) && c.?command.orValue([]) == ["/.breakglass/breakglass-supervisor", "sleep"]))
+        variables.containers.all(c, c.name != variables.terms[5].substring(10) || c.?command.orValue([]) == ["/.breakglass/breakglass-supervisor", "hold"]))
       reason: Forbidden
     - message: the copy would last longer than was signed for
       expression: |-
         !variables.needsWarrant || (
-        duration(object.metadata.?labels[?"cleanup.kyverno.io/ttl"].orValue("")).getSeconds() <= int(variables.terms[14].substring(8)) * 60 + 900)
+        duration(object.metadata.?labels[?"cleanup.kyverno.io/ttl"].orValue("")).getSeconds() <= int(variables.terms[15].substring(8)) * 60 + 900)
       reason: Forbidden
     - message: the approval has lapsed
       expression: |-

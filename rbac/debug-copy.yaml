@@ -25,3 +25,9 @@ rules:
     verbs:
       - get
       - create
+  - apiGroups:
+      - ''
+    resources:
+      - pods/log
+    verbs:
+      - get

@@ -38,3 +38,9 @@ rules:
     verbs:
       - get
       - create
+  - apiGroups:
+      - ''
+    resources:
+      - pods/log
+    verbs:
+      - get

@@ -147,6 +147,7 @@ export interface Config {
         liveMemoryBytes?: number;
         processes?: number;
         connections?: number;
+        logBytes?: number;
         indexBytes?: number;
         cicdBytes?: number;
         requestsPerMinute?: number;

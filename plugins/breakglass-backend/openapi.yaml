@@ -331,6 +331,33 @@ paths:
                 $ref: '#/components/schemas/Ticket'
         default:
           $ref: '#/components/responses/Failure'
+  /sessions/{id}/logs:
+    parameters:
+      - $ref: '#/components/parameters/id'
+    get:
+      operationId: getLogs
+      summary: The end of the target container's log, for the requester of an active session. Each read is audited
+      parameters:
+        - name: previous
+          in: query
+          description: The log from before the container's last restart
+          schema:
+            type: boolean
+        - name: pod
+          in: query
+          description: By default the original's. For a copy in which the app runs, the copy's, unless `previous` is given
+          schema:
+            type: string
+            enum:
+              - original
+              - copy
+      responses:
+        '200':
+          description: By default at most 1 MiB
+          content:
+            text/plain: {}
+        default:
+          $ref: '#/components/responses/Failure'
   /sessions/{id}/recording:
     parameters:
       - $ref: '#/components/parameters/id'
@@ -768,6 +795,10 @@ components:
           description: 'With process access, also act as the app: signal it, use its Unix sockets, and write where it can'
         volumeAccess:
           type: boolean
+        runAs:
+          description: The shell's `uid:gid`, in a sensitive session. By default the app's, where that is known and is not root's
+          type: string
+          pattern: ^[1-9][0-9]{0,9}:[1-9][0-9]{0,9}$
         network:
           type: string
           maxLength: 63
@@ -973,6 +1004,12 @@ components:
                 type: string
               running:
                 type: boolean
+              kind:
+                description: An init container, or a native sidecar
+                type: string
+                enum:
+                  - init
+                  - sidecar
               proxy:
                 description: A service mesh added it
                 type: boolean
@@ -980,7 +1017,7 @@ components:
               - name
               - image
               - running
-          description: The default container comes first, and a service mesh's proxy last.
+          description: The default container comes first, then the other containers, the native sidecars and the init containers, and a service mesh's proxy last.
       required:
         - name
         - status
@@ -1007,7 +1044,7 @@ components:
           maxLength: 253
           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
         container:
-          description: By default the pod's default container, and never a service mesh's proxy. For a held copy with process access, the container that crashes.
+          description: A container, an init container or a native sidecar. By default the pod's default container, and never a service mesh's proxy. For a held copy with process access, the container that crashes.
           type: string
           maxLength: 63
           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
@@ -1034,6 +1071,10 @@ components:
         volumeAccess:
           default: false
           type: boolean
+        runAs:
+          description: The shell's `uid:gid`, in a sensitive session. By default the app's, where that is known and is not root's
+          type: string
+          pattern: ^[1-9][0-9]{0,9}:[1-9][0-9]{0,9}$
         network:
           default: none
           type: string
@@ -1064,7 +1105,7 @@ components:
       type: object
       properties:
         terms:
-          description: 'As they would be granted: a pod that shares its processes turns process access on'
+          description: 'As they would be granted: a pod that shares its processes turns process access on, and `runAs` is filled in where it is known'
           $ref: '#/components/schemas/Terms'
         sensitive:
           type: boolean
@@ -1073,6 +1114,9 @@ components:
           items:
             type: string
           description: 'What is special about this pod: what a copy will lack, what may be unreadable'
+        whyHeldCopy:
+          description: Present if a held copy would do what these choices may not. It is one of the notices, or the refusal
+          type: string
         refusal:
           description: Why the request would be refused
           $ref: '#/components/schemas/Failure'
@@ -1100,7 +1144,7 @@ components:
           maxLength: 253
           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
         container:
-          description: By default the pod's default container, and never a service mesh's proxy. For a held copy with process access, the container that crashes.
+          description: A container, an init container or a native sidecar. By default the pod's default container, and never a service mesh's proxy. For a held copy with process access, the container that crashes.
           type: string
           maxLength: 63
           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
@@ -1127,6 +1171,10 @@ components:
         volumeAccess:
           default: false
           type: boolean
+        runAs:
+          description: The shell's `uid:gid`, in a sensitive session. By default the app's, where that is known and is not root's
+          type: string
+          pattern: ^[1-9][0-9]{0,9}:[1-9][0-9]{0,9}$
         network:
           default: none
           type: string
@@ -1207,6 +1255,10 @@ components:
           description: 'With process access, also act as the app: signal it, use its Unix sockets, and write where it can'
         volumeAccess:
           type: boolean
+        runAs:
+          description: The shell's `uid:gid`, in a sensitive session. By default the app's, where that is known and is not root's
+          type: string
+          pattern: ^[1-9][0-9]{0,9}:[1-9][0-9]{0,9}$
         network:
           type: string
           maxLength: 63
@@ -1408,6 +1460,12 @@ components:
             - message
         delay:
           description: What holds up the cleanup or the sealing, which are being retried
+          type: string
+        foundUser:
+          description: The `uid:gid` that a live app was found to have at the start, where its pod did not say
+          type: string
+        appStopped:
+          description: "In a copy: why the app's container has stopped, or cannot start"
           type: string
         whyNoActivity:
           description: Present where only the terminal is recorded

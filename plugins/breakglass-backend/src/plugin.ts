@@ -11,6 +11,7 @@ import { signalsServiceRef } from '@backstage/plugin-signals-node';
 import { EntitlementWatch } from './actions/entitlement';
 import { Glass } from './actions/Glass';
 import { Locks } from './actions/Locks';
+import { Logs } from './actions/Logs';
 import { Proofs } from './actions/Proofs';
 import { Quarantines } from './actions/Quarantines';
 import { Requests } from './actions/Requests';
@@ -310,6 +311,7 @@ export const breakglassPlugin = createBackendPlugin({
               proxyWatch,
             }),
             access: new Access(permissions, directory),
+            logs: new Logs({ clusters, audit, settings }),
             requests,
             sessions,
             glass,

@@ -275,6 +275,7 @@ const settingsSchema = (env: NodeJS.ProcessEnv) =>
         liveMemoryBytes: shellLimit('liveMemoryBytes', 16 * MiB),
         processes: shellLimit('processes', 8, 4096),
         connections: shellLimit('connections', 1, 4096),
+        logBytes: limit(1 * MiB),
         indexBytes: limit(16 * MiB),
         cicdBytes: limit(1 * MiB),
         requestsPerMinute: limit(60),

@@ -6,9 +6,15 @@ export function defaultContainer(
   { forCrash }: { forCrash: boolean },
 ): TargetContainer | undefined {
   const own = containers.filter(({ proxy }) => !proxy);
-  const stopped = own.filter(({ running }) => !running);
-  const suspects = stopped.length > 0 ? stopped : own;
+  // No other container starts until such a step is done.
+  const stuck = own.find(({ kind, running }) => kind === 'init' && running);
+  const exited = own.find(({ name }) => name === lastExit?.container);
+  const stopped = own.filter(
+    ({ kind, running }) => !running && kind !== 'init',
+  );
   const crashing =
-    suspects.find(({ name }) => name === lastExit?.container) ?? stopped[0];
-  return (forCrash ? crashing : undefined) ?? containers[0];
+    exited && (!exited.running || stopped.length === 0 || exited.kind)
+      ? exited
+      : stopped[0];
+  return stuck ?? (forCrash ? crashing : undefined) ?? containers[0];
 }

@@ -6,6 +6,7 @@ export type AuditEventType =
   | 'alarm'
   | 'refusal'
   | 'attach'
+  | 'logs'
   | 'play'
   | 'download'
   | 'view'

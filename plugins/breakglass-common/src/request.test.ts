@@ -38,6 +38,7 @@ describe('a request', () => {
 
   it.each([
     [{ reason: '🙂'.repeat(2000) }],
+    [{ volumeAccess: true, runAs: '2147483647:1' }],
     [{ reason: 'ऑर्डर विफल हैं' }],
     [{ reason: '本番の注文が失敗している\n<script>\u001b[2J' }],
     [{ mode: 'live', network: 'pod', restart: false, hold: false }],
@@ -66,6 +67,10 @@ describe('a request', () => {
     ['pod', { pod: '../secrets' }],
     ['hold', { mode: 'live', hold: true }],
     ['restart', { restart: true }],
+    ['runAs', { runAs: '1:1' }],
+    ...['0:1', '1:0', '01:1', '1', '1:1\n', 'app:app', '2147483648:1'].map(
+      runAs => ['runAs', { volumeAccess: true, runAs }],
+    ),
     ['network', { network: 'pod' }],
     ['network', { mode: 'live', network: 'database' }],
   ])('is refused for its %s in case %#', (field, changes) => {

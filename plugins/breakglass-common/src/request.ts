@@ -22,6 +22,22 @@ const dnsSubdomain = z
   .max(253)
   .regex(/^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/, 'must be a Kubernetes name');
 
+/** Kubernetes takes no larger id. */
+const largestId = 2 ** 31 - 1;
+
+export const runAsPattern = '[1-9][0-9]{0,9}:[1-9][0-9]{0,9}';
+
+export const runAsSchema = z
+  .string()
+  .regex(
+    new RegExp(`^${runAsPattern}$`),
+    'must be uid:gid, such as 1000:1000, and neither may be 0',
+  )
+  .refine(
+    text => !text.split(':').some(id => Number(id) > largestId),
+    `must have no id above ${largestId}`,
+  );
+
 /** What a session may do, with every default filled in. */
 export const termsSchema = z.object({
   mode: z.enum(modes),
@@ -44,6 +60,11 @@ export const termsSchema = z.object({
       'With process access, also act as the app: signal it, use its Unix sockets, and write where it can',
     ),
   volumeAccess: z.boolean(),
+  runAs: runAsSchema
+    .optional()
+    .describe(
+      "The shell's `uid:gid`, in a sensitive session. By default the app's, where that is known and is not root's",
+    ),
   network: dnsLabel.describe(
     '`none`, `pod` (live) or an egress profile (copy)',
   ),
@@ -116,7 +137,7 @@ const choices = z.strictObject({
   container: dnsLabel
     .optional()
     .describe(
-      "By default the pod's default container, and never a service mesh's proxy. For a held copy with process access, the container that crashes.",
+      "A container, an init container or a native sidecar. By default the pod's default container, and never a service mesh's proxy. For a held copy with process access, the container that crashes.",
     ),
   mode: optionalTerm('mode'),
   hold: termsSchema.shape.hold.optional(),
@@ -124,6 +145,7 @@ const choices = z.strictObject({
   processAccess: optionalTerm('processAccess'),
   processControl: optionalTerm('processControl'),
   volumeAccess: optionalTerm('volumeAccess'),
+  runAs: termsSchema.shape.runAs,
   network: optionalTerm('network'),
   destinations: optionalTerm('destinations'),
   minutes: optionalTerm('minutes'),
@@ -135,7 +157,10 @@ function fitTogether(
 ): void {
   const refuse = (field: string, message: string) =>
     context.addIssue({ code: 'custom', path: [field], message });
-  const { mode, network } = termsOf(request);
+  const terms = termsOf(request);
+  const { mode, network } = terms;
+  if (request.runAs && !isSensitive(terms))
+    refuse('runAs', 'needs processAccess or volumeAccess too');
   if (request.processControl && !request.processAccess)
     refuse('processControl', 'needs processAccess too');
   if (mode === 'live') {
@@ -172,6 +197,21 @@ export function startRequestSchema(maxSide: number) {
   return z.strictObject({ cols: side.default(80), rows: side.default(24) });
 }
 
+/** The query of `GET /sessions/:id/logs`. */
+export const logsQuerySchema = z.strictObject({
+  previous: z
+    .stringbool()
+    .optional()
+    .describe("The log from before the container's last restart"),
+  pod: z
+    .enum(['original', 'copy'])
+    .optional()
+    .describe(
+      "By default the original's. For a copy in which the app runs, the copy's, unless `previous` is given",
+    ),
+});
+export type LogsQuery = z.infer<typeof logsQuerySchema>;
+
 /** The body of `POST /sessions/:id/end`. */
 export const endRequestSchema = z.strictObject({
   restart: z.boolean().optional().describe('False leaves a live pod as it is'),
@@ -180,14 +220,20 @@ export type EndRequest = z.infer<typeof endRequestSchema>;
 
 /** Fills in the defaults, which ask for the least. */
 export function termsOf(request: Partial<Terms>): Terms {
-  const { mode = 'copy', processAccess = false } = request;
+  const {
+    mode = 'copy',
+    processAccess = false,
+    volumeAccess = false,
+    runAs,
+  } = request;
   return {
     mode,
     hold: mode === 'copy' && (request.hold ?? true),
     restart: mode === 'live' && (request.restart ?? true),
     processAccess,
     processControl: processAccess && (request.processControl ?? false),
-    volumeAccess: request.volumeAccess ?? false,
+    volumeAccess,
+    ...(runAs && isSensitive({ processAccess, volumeAccess }) && { runAs }),
     network: request.network ?? 'none',
     destinations: [...new Set(request.destinations)],
     minutes: request.minutes ?? 15,

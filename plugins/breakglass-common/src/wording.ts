@@ -3,7 +3,7 @@ import type { EndReason } from './session';
 
 /** One thing that a session can or cannot do. The form and the shell's greeting show the same words. */
 export interface TermDescription {
-  topic: 'Pod' | 'Files' | 'Processes' | 'Network';
+  topic: 'Pod' | 'Files' | 'Processes' | 'Network' | 'Log';
   /** True where the choice opens more than the default does. */
   opens: boolean;
   text: string;
@@ -22,7 +22,7 @@ export function describeTerms(terms: Terms): TermDescription[] {
       topic: 'Files',
       opens: terms.volumeAccess,
       text: terms.volumeAccess
-        ? "The app's volumes are under /mnt/app, read-only, with every key of its mounted Secrets."
+        ? `The app's volumes are under /mnt/app, read-only, with every key of its mounted Secrets.${terms.processAccess ? '' : describeUser(terms)}`
         : "The app's volumes are not mounted.",
       hint: terms.volumeAccess
         ? undefined
@@ -38,10 +38,21 @@ export function describeTerms(terms: Terms): TermDescription[] {
       opens: terms.network !== 'none' || terms.destinations.length > 0,
       ...describeNetwork(terms),
     },
+    {
+      topic: 'Log',
+      opens: false,
+      text: "The container's log is on the session's page, for the requester.",
+    },
   ];
 }
 
-function describePod({ mode, hold, restart, processControl }: Terms): string {
+function describePod({
+  mode,
+  hold,
+  restart,
+  processAccess,
+  processControl,
+}: Terms): string {
   if (mode === 'live') {
     if (!restart)
       return 'The running pod, which keeps the stopped debug container afterwards.';
@@ -51,6 +62,8 @@ function describePod({ mode, hold, restart, processControl }: Terms): string {
       ? replaced
       : `${replaced} It is also kept if the session times out or loses its browser, once the shell has stopped.`;
   }
+  if (hold && !processAccess)
+    return 'A copy that no Service selects, with only the shell in it. It is deleted afterwards.';
   return hold
     ? 'A copy that no Service selects, with the app held asleep. It is deleted afterwards.'
     : 'A copy that no Service selects, in which the app runs with its real credentials. The app can reach whatever a pod can, unless the cluster enforces a network policy on copies. It is deleted afterwards.';
@@ -58,21 +71,35 @@ function describePod({ mode, hold, restart, processControl }: Terms): string {
 
 type Wording = Pick<TermDescription, 'text' | 'hint'>;
 
-function describeProcesses({ processAccess, processControl }: Terms): Wording {
+function describeUser({ runAs }: Terms): string {
+  return runAs ? ` The shell runs as ${runAs}.` : '';
+}
+
+function describeProcesses(terms: Terms): Wording {
+  const { processAccess, processControl, hold } = terms;
+  if (!processAccess)
+    return {
+      text: "The app's processes are hidden.",
+      hint: 'Ask for process access to see them.',
+    };
+  if (hold) {
+    const held = `The shell reads the held app's environment and files, and can run its programs under these same terms.${describeUser(terms)}`;
+    return processControl
+      ? { text: `${held} Both can write to the copy's own files.` }
+      : {
+          text: held,
+          hint: "Ask for process control to let them write to the copy's own files.",
+        };
+  }
   const reads =
     "reads the app's processes, with their environment, files and any service account token";
-  if (processControl)
-    return {
-      text: `The shell can act as the app. It ${reads}. It can also signal or kill the app, use its Unix sockets, and change its files and memory, and through those use its network.`,
-    };
-  return processAccess
+  return processControl
     ? {
-        text: `The shell ${reads}. It cannot change them, signal them or use their Unix sockets.`,
-        hint: 'Ask for process control to do that.',
+        text: `The shell can act as the app. It ${reads}. It can also signal or kill the app, use its Unix sockets, and change its files and memory, and through those use its network.${describeUser(terms)}`,
       }
     : {
-        text: "The app's processes are hidden.",
-        hint: 'Ask for process access to see them.',
+        text: `The shell ${reads}. It cannot change them, signal them or use their Unix sockets.${describeUser(terms)}`,
+        hint: 'Ask for process control to do that.',
       };
 }
 

@@ -10,10 +10,15 @@ export {
   isCopy,
   labels,
   ttlMinutesRange,
+  userProbeName,
 } from './marks';
 export { buildCopy } from './session/copy/copy';
 export { buildGrant, type Grant } from './session/grant';
-export { buildEphemeralContainer, processAccessPatch } from './session/live';
+export {
+  buildEphemeralContainer,
+  buildUserProbe,
+  processAccessPatch,
+} from './session/live';
 export { planSession } from './session/plan';
 export type { Launch } from './session/shell';
 export { approvalLevel, namespaceTier } from './tier';
@@ -57,7 +62,8 @@ export { Stage, staged } from './probes/stage';
 export { imageUser } from './image';
 export { renderEgress } from './install/egress';
 export { installedName, managed } from './marks';
-export { lockedDown } from './session/user';
+export { lockedDown, needsProbe } from './session/user';
+export { isSidecar, targetOf } from './session/target';
 export { renderAuthentication } from './install/authentication';
 export { noWarrantWording, unsignedWording } from './install/policies/warrant';
 export type { Signers } from './install/signers';

@@ -46,6 +46,13 @@ export function debugName(sessionId: string): string {
   return `breakglass-${sessionId}`;
 }
 
+export const userProbeSuffix = '-user';
+
+/** The name of the container that learns a live app's user. */
+export function userProbeName(sessionId: string): string {
+  return debugName(sessionId) + userProbeSuffix;
+}
+
 export const grantNamePattern = `^${grantName(sessionIdPattern)}$`;
 export const attestationNamePattern = `^${grantName(sessionIdPattern)}-signed-[0-9a-f]{8}$`;
 export const debugNamePattern = `^${debugName(sessionIdPattern)}$`;

@@ -223,9 +223,9 @@ function changeBetween(
   const level = target.approval ?? 'portal';
   if (level !== (session.approval ?? 'portal'))
     return `Approvals in ${namespace} are now at the ${level} level.`;
-  if (
-    JSON.stringify(termsOf(target.terms)) !== JSON.stringify(termsOf(session))
-  )
+  // A request that names no user is for the app's, which the pod may have come to show.
+  const terms = termsOf({ ...target.terms, runAs: session.runAs });
+  if (JSON.stringify(terms) !== JSON.stringify(termsOf(session)))
     return `Pod ${pod} would now open more than was asked for.`;
   return target.refusal?.message;
 }

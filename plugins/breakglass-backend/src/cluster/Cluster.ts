@@ -27,6 +27,7 @@ import { Calls } from './Calls';
 import type { ChannelLane } from './channel';
 import { ClusterError, unless } from './ClusterError';
 import type { Connection } from './credentials';
+import { logAction, readLog, type LogRequest, type LogTail } from './logs';
 
 export type { V1Namespace as Namespace, V1Pod as Pod };
 
@@ -281,6 +282,12 @@ export class Cluster {
       if ((await this.pod(pod))?.metadata?.uid === uid) throw error;
       return undefined;
     }
+  }
+
+  async log(request: LogRequest): Promise<LogTail> {
+    return this.calls.askUnderGrant(logAction, () =>
+      readLog(this.name, this.connection, request),
+    );
   }
 
   async attach(

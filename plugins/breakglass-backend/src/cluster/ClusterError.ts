@@ -9,7 +9,7 @@ export class ClusterError extends BreakglassError {
   constructor(
     private readonly cluster: string,
     action: string,
-    private readonly words: string,
+    readonly words: string,
     readonly httpStatus?: number,
     /** That of a Kubernetes Status, which tells one 409 from another. */
     readonly reason?: string,

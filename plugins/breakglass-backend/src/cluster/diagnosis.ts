@@ -127,6 +127,15 @@ export function diagnoseLoss(
   return stopped ? { reason: 'shell-lost', detail: stopped } : undefined;
 }
 
+/** Why a copy's own instance of the app is not running, and will not be. */
+export function whyAppStopped(pod: V1Pod, name: string): string | undefined {
+  const status = containerStatus(pod, name);
+  const hasFinished = status?.state?.terminated?.exitCode === 0;
+  return hasFinished
+    ? `Container ${name} has finished, with code 0.`
+    : status && whyFailed(status, false);
+}
+
 function whyGone(pod: V1Pod | undefined): string | undefined {
   if (!pod) return 'The pod no longer exists.';
   const { reason, message, conditions = [] } = pod.status ?? {};

@@ -83,3 +83,49 @@ describe('the default container', () => {
     expect(defaultContainer(pod, { forCrash }).name).toBe(expected);
   });
 });
+
+describe('the container that a request means, while init containers run', () => {
+  const states = {
+    done: { state: { terminated: { exitCode: 0 } } },
+    failing: {
+      state: { waiting: {} },
+      lastState: { terminated: { exitCode: 1 } },
+    },
+    running: { state: { running: {} } },
+    waiting: { state: { waiting: {} } },
+  };
+  it.each([
+    [
+      { first: 'done', migrate: 'failing', last: 'waiting' },
+      'waiting',
+      true,
+      'migrate',
+    ],
+    [{ first: 'done', migrate: 'running' }, 'waiting', false, 'migrate'],
+    [{ sidecar: 'running', migrate: 'failing' }, 'waiting', true, 'migrate'],
+    [{ sidecar: 'failing' }, 'waiting', true, 'sidecar'],
+    [{ sidecar: 'running', migrate: 'done' }, 'running', true, 'web'],
+    [{ migrate: 'done' }, 'failing', true, 'web'],
+    [{ 'istio-init': 'running' }, 'waiting', false, 'web'],
+  ])('with %j and an app that is %s', (init, app, forCrash, expected) => {
+    const statusOf = ([name, state]) => ({
+      name,
+      restartCount: 0,
+      ...states[state],
+    });
+    const pod = summarize({
+      spec: {
+        containers: [{ name: 'web' }],
+        initContainers: Object.keys(init).map(name => ({
+          name,
+          restartPolicy: name === 'sidecar' ? 'Always' : undefined,
+        })),
+      },
+      status: {
+        containerStatuses: [statusOf(['web', app])],
+        initContainerStatuses: Object.entries(init).map(statusOf),
+      },
+    });
+    expect(defaultContainer(pod, { forCrash }).name).toBe(expected);
+  });
+});

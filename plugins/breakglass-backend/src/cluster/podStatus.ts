@@ -1,9 +1,17 @@
-import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
-import type { TargetPod } from '@tower/plugin-breakglass-common/internal';
+import type {
+  V1Container,
+  V1ContainerStatus,
+  V1Pod,
+} from '@kubernetes/client-node';
+import type {
+  TargetContainer,
+  TargetPod,
+} from '@tower/plugin-breakglass-common/internal';
+import { isSidecar } from '@tower/plugin-breakglass-node/internal';
 
 /** The names under which meshes add their containers. Linkerd puts its own first. */
 const meshProxy =
-  /^(linkerd-proxy|istio-proxy|envoy(-sidecar)?|consul-dataplane|kuma-sidecar|nginx-mesh-sidecar|queue-proxy|daprd)$/;
+  /^(linkerd-proxy|istio-proxy|envoy(-sidecar)?|consul-dataplane|kuma-sidecar|nginx-mesh-sidecar|queue-proxy|daprd|(istio|linkerd|kuma|osm)-init|(istio|kuma)-validation|linkerd-network-validator|consul-connect-inject-init|proxyinit)$/;
 
 export function containerStatus(
   pod: V1Pod,
@@ -43,6 +51,16 @@ export function summarize(pod: V1Pod): TargetPod {
   const statuses = [...initContainerStatuses, ...containerStatuses];
   const preferred =
     pod.metadata?.annotations?.['kubectl.kubernetes.io/default-container'];
+  const { containers = [], initContainers = [] } = pod.spec ?? {};
+  const described =
+    (kind?: TargetContainer['kind']) =>
+    ({ name, image = '' }: V1Container): TargetContainer => ({
+      name,
+      image,
+      running: Boolean(containerStatus(pod, name)?.state?.running),
+      kind,
+      proxy: meshProxy.test(name) || undefined,
+    });
   return {
     name: pod.metadata?.name ?? '',
     status: statusWord(pod),
@@ -51,18 +69,15 @@ export function summarize(pod: V1Pod): TargetPod {
     lastExit: lastExit(pod),
     createdAt: pod.metadata?.creationTimestamp?.toISOString(),
     workload: workloadOf(pod),
-    containers: (pod.spec?.containers ?? [])
-      .map(({ name, image = '' }) => ({
-        name,
-        image,
-        running: Boolean(containerStatus(pod, name)?.state?.running),
-        proxy: meshProxy.test(name) || undefined,
-      }))
-      .sort(
-        (a, b) =>
-          Number(a.proxy ?? false) - Number(b.proxy ?? false) ||
-          Number(b.name === preferred) - Number(a.name === preferred),
-      ),
+    containers: [
+      ...containers.map(described()),
+      ...initContainers.filter(isSidecar).map(described('sidecar')),
+      ...initContainers.filter(each => !isSidecar(each)).map(described('init')),
+    ].sort(
+      (a, b) =>
+        Number(a.proxy ?? false) - Number(b.proxy ?? false) ||
+        Number(b.name === preferred) - Number(a.name === preferred),
+    ),
   };
 }
 

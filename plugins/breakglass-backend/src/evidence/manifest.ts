@@ -28,6 +28,7 @@ export function manifestOf(
       podUid: session.podUid,
       container: session.container,
       image: session.image,
+      foundUser: session.foundUser,
       tier: session.tier,
       tierReason: session.tierReason,
       tierEnforcedBy: session.tierEnforcedBy,

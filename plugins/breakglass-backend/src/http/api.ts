@@ -2,6 +2,7 @@ import type { LoggerService } from '@backstage/backend-plugin-api';
 import type { Response } from 'express';
 import type { Glass } from '../actions/Glass';
 import type { Locks } from '../actions/Locks';
+import type { Logs } from '../actions/Logs';
 import type { Quarantines } from '../actions/Quarantines';
 import type { Requests } from '../actions/Requests';
 import type { Reviews } from '../actions/Reviews';
@@ -44,6 +45,7 @@ export interface Api {
   reviews: Reviews;
   quarantines: Quarantines;
   locks: Locks;
+  logs: Logs;
   store: SessionStore;
   tickets: TicketStore;
   recorder: Recorder;

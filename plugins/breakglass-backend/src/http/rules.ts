@@ -23,7 +23,7 @@ import {
 import type { Person } from '../targets/Directory';
 import { owns, type Ownership } from '../targets/ownership';
 
-export type Action = SessionAction | 'see';
+export type Action = SessionAction | 'see' | 'logs';
 
 /** Every route names one of these. */
 export type AnyAction =
@@ -71,6 +71,7 @@ export function survivesOutage(
 
 const verbs: Partial<Record<Action, string>> = {
   attach: 'attach to',
+  logs: 'read the log of',
   attest: 'sign in for',
 };
 
@@ -145,6 +146,7 @@ export function permissionFor(
     action === 'attest' ||
     action === 'start' ||
     action === 'attach' ||
+    action === 'logs' ||
     action === 'extend'
   ) {
     return { permission: requestPermission, resourceRef: session.entityRef };

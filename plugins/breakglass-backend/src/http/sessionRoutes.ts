@@ -3,6 +3,7 @@ import {
   attestSchema,
   decisionSchema,
   endRequestSchema,
+  logsQuerySchema,
   quarantineSchema,
   reviewSchema,
   sessionRequestSchema,
@@ -149,6 +150,16 @@ export function addSessionRoutes(router: Router, api: Api): void {
       sessions.end(caller, session, body),
     ),
   );
+
+  router.get('/sessions/:id/logs', async (request, response) => {
+    const { caller, session } = await authorizedSession(api, 'logs', response);
+    const query = parse(logsQuerySchema, request.query);
+    const log = await api.logs.read(caller, session, query);
+    response
+      .type('text/plain')
+      .set('X-Content-Type-Options', 'nosniff')
+      .end(log);
+  });
 
   router.post('/sessions/:id/ticket', async (request, response) => {
     const { session } = await authorizedSession(api, 'attach', response);

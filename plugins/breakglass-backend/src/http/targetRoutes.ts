@@ -43,6 +43,7 @@ export function addTargetRoutes(
       terms: target.terms,
       sensitive: isSensitive(target.terms),
       notices: target.notices,
+      whyHeldCopy: target.whyHeldCopy,
       refusal: refusal && failureOf(refusal),
     } satisfies Preview);
   });

@@ -75,6 +75,8 @@ export function viewOf(
     error: session.error,
     podOutcome: session.podOutcome,
     delay: session.delay,
+    foundUser: session.foundUser,
+    appStopped: session.appStopped,
     whyNoActivity: session.whyNoActivity,
     recording: recordingOf(session, now, settings),
     actions,

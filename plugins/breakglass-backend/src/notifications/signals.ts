@@ -15,6 +15,7 @@ const quiet: AuditEventType[] = [
   'view',
   'search',
   'attach',
+  'logs',
   'takeover',
 ];
 

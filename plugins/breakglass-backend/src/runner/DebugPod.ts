@@ -4,11 +4,15 @@ import {
   buildCopy,
   buildEphemeralContainer,
   buildGrant,
+  buildUserProbe,
   buildWitnessBinding,
   debugName,
   grantName,
+  needsProbe,
   planSession,
   processAccessPatch,
+  targetOf,
+  userProbeName,
   warrantOf,
   type Launch,
 } from '@tower/plugin-breakglass-node/internal';
@@ -20,6 +24,7 @@ import type { Cluster, Name, Pod } from '../cluster/Cluster';
 import {
   diagnoseLoss,
   diagnoseStart,
+  whyAppStopped,
   type Ending,
   type StartDiagnosis,
 } from '../cluster/diagnosis';
@@ -101,51 +106,94 @@ export class DebugPod {
     }
   }
 
-  async launch(keyFingerprint: string): Promise<void> {
+  /** `findUser` is called where the shell's user must be learned first, with a question to repeat until it has an answer. */
+  async launch(
+    keyFingerprint: string,
+    findUser: (ask: () => Promise<string | undefined>) => Promise<string>,
+  ): Promise<void> {
     if (await this.pod()) return;
     const { session, cluster } = this;
-    const original = await cluster.pod({
-      namespace: session.namespace,
-      name: session.pod,
+    const { namespace, container, podUid } = session;
+    const isCopy = session.mode === 'copy';
+    const [original, limitRanges, image] = await Promise.all([
+      this.original(),
+      isCopy ? cluster.limitRanges(namespace) : [],
+      pinnedImage(cluster, this.ports.settings),
+    ]);
+    const { limits, clocks } = this.ports.settings;
+    const { refusal } = planSession(original, container, session, {
+      limits,
+      limitRanges,
     });
-    if (!original || original.metadata?.uid !== session.podUid) {
-      throw new BreakglassError(
-        'target-changed',
-        `Pod ${session.pod} is gone. Ask again for a current pod.`,
-      );
-    }
-    const { refusal } = planSession(original, session.container, session);
     if (refusal) throw new BreakglassError('target-unusable', refusal);
 
     const launch: Launch = {
       sessionId: session.id,
-      container: session.container,
+      container,
       terms: session,
-      image: await pinnedImage(cluster, this.ports.settings),
+      image,
       keyFingerprint,
       endsAt: new Date(session.endsAt),
       limit: new Date(session.expiresAt),
       ttlMinutes: this.ttlMinutes,
       warrant: this.warrant,
-      limits: this.ports.settings.limits,
-      disconnectSeconds: Math.ceil(
-        this.ports.settings.clocks.disconnect / seconds,
-      ),
+      limits,
+      limitRanges,
+      disconnectSeconds: Math.ceil(clocks.disconnect / seconds),
     };
-    if (session.mode === 'copy') {
-      const limitRanges = await cluster.limitRanges(session.namespace);
-      await cluster.createCopy(
-        session.namespace,
-        buildCopy(original, { ...launch, limitRanges }),
-      );
+    if (isCopy) {
+      await cluster.createCopy(namespace, buildCopy(original, launch));
       return;
     }
     if (session.processAccess)
       await cluster.annotate(this.podName, processAccessPatch(session.id));
+    if (needsProbe(targetOf(original, container), session)) {
+      if (!hasContainer(original, userProbeName(session.id)))
+        await cluster.addContainer(
+          this.podName,
+          podUid,
+          buildUserProbe(original, launch),
+        );
+      launch.foundUser = await findUser(() => this.probedUser());
+    }
     await cluster.addContainer(
       this.podName,
-      session.podUid,
+      podUid,
       buildEphemeralContainer(original, launch),
+    );
+  }
+
+  private async original(): Promise<Pod> {
+    const { namespace, pod: name, podUid } = this.session;
+    const pod = await this.cluster.pod({ namespace, name });
+    if (pod && pod.metadata?.uid === podUid) return pod;
+    throw new BreakglassError(
+      'target-changed',
+      `Pod ${name} is gone. Ask again for a current pod.`,
+    );
+  }
+
+  /** Undefined while the probe has yet to end. */
+  private async probedUser(): Promise<string | undefined> {
+    const { id, namespace, pod: name } = this.session;
+    const [pod, container] = [await this.original(), userProbeName(id)];
+    const exit = containerStatus(pod, container)?.state?.terminated;
+    if (!exit) {
+      const { outlook, detail = '' } = diagnoseStart(pod, container, []);
+      if (outlook !== 'failed') return undefined;
+      throw new BreakglassError('start-failed', detail);
+    }
+    const { content } = await this.cluster.log({
+      namespace,
+      pod: name,
+      container,
+      bytes: 200,
+    });
+    const said = content.toString().trim();
+    if (exit.exitCode === 0 && /^\d{1,10}:\d{1,10}$/.test(said)) return said;
+    throw new BreakglassError(
+      'start-failed',
+      `The app's user could not be learned (${said || exit.reason}). Ask again, and say who to run as.`,
     );
   }
 
@@ -175,13 +223,18 @@ export class DebugPod {
     return diagnoseStart(pod, this.container, events);
   }
 
-  async whyLost(): Promise<Ending | undefined> {
+  /** `onAppStopped` hears of a copy's app that has stopped, which ends nothing. */
+  async whyLost(
+    onAppStopped: (why: string) => Promise<void>,
+  ): Promise<Ending | undefined> {
     const { mode, container: name, appContainerId: containerId } = this.session;
     const pod = await this.pod();
     if (mode === 'live')
       return diagnoseLoss(pod, this.container, { name, containerId });
     const loss = diagnoseLoss(pod, this.container);
     if (loss || !pod) return loss;
+    const stopped = whyAppStopped(pod, name);
+    if (stopped) await onAppStopped(stopped);
     const waiting = await podKeptWaiting(this.cluster, pod);
     return waiting
       ? {

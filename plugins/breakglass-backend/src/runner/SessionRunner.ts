@@ -8,7 +8,7 @@ import type {
   SessionStatus,
   StartedSession,
 } from '../sessions/record';
-import { greeting } from '../terminal/greeting';
+import { greetings } from '../terminal/greeting';
 import { Relay } from '../terminal/Relay';
 import { Shell } from '../terminal/Shell';
 import { reconnectCode } from '../terminal/TerminalClient';
@@ -193,7 +193,7 @@ export class SessionRunner {
       epoch: lease.epoch,
       supervisor: session.supervisor,
       size: session.terminalSize,
-      greeting: greeting(session),
+      greetings: greetings(session),
       endsAt: session.endsAt,
       pingMs: Math.min(2 * seconds, ports.settings.clocks.disconnect / 4),
     });

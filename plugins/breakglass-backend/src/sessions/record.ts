@@ -41,6 +41,7 @@ export const recordSchema = z.object({
   processAccess: flag,
   processControl: flag,
   volumeAccess: flag,
+  runAs: z.string().optional(),
   network: z.string(),
   destinations: json<string[]>(),
   minutes: z.literal(sessionMinutes),
@@ -77,6 +78,8 @@ export const recordSchema = z.object({
   leaseUntil: time.optional(),
   supervisor: z.string().optional(),
   whyNoActivity: z.string().optional(),
+  foundUser: z.string().optional(),
+  appStopped: z.string().optional(),
   appContainerId: z.string().optional(),
   terminalSize: json<TerminalSize>().optional(),
 

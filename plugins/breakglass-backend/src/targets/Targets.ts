@@ -47,6 +47,7 @@ export interface Target extends TierDecision {
   image: string;
   terms: Terms;
   notices: string[];
+  whyHeldCopy?: string;
   /** Why these terms cannot work on this pod. */
   refusal?: BreakglassError;
 }
@@ -146,8 +147,15 @@ export class Targets {
     }
 
     const tier = this.tier(cluster, namespace, cicd);
-    const plan = planSession(pod, container.name, terms, this.deps.limits);
-    const egress = await checkEgress(cluster, request.namespace, plan.terms);
+    const [limitRanges, egress] = await Promise.all([
+      terms.mode === 'copy' ? cluster.limitRanges(request.namespace) : [],
+      checkEgress(cluster, request.namespace, terms),
+    ]);
+    const { limits } = this.deps;
+    const plan = planSession(pod, container.name, terms, {
+      limits,
+      limitRanges,
+    });
     const refusal = plan.refusal ?? egress.refusal;
     return {
       ...tier,
@@ -160,6 +168,7 @@ export class Targets {
       image: container.image,
       terms: plan.terms,
       notices: [...plan.notices, ...(egress.notices ?? [])],
+      whyHeldCopy: plan.whyHeldCopy,
       refusal: refusal
         ? new BreakglassError('target-unusable', refusal)
         : undefined,

@@ -13,6 +13,7 @@ import {
   type ChannelExit,
   type ChannelKey,
   type ChannelLane,
+  type Greetings,
   type Interrupt,
 } from '../cluster/channel';
 import { resizeData } from '../recording/resizes';
@@ -29,7 +30,7 @@ export interface ShellOptions {
   supervisor?: string;
   /** Until the recording has a resize. */
   size: TerminalSize;
-  greeting: string;
+  greetings: Greetings;
   endsAt: number;
   pingMs: number;
 }
@@ -167,7 +168,7 @@ export class Shell extends EventEmitter<{
   }
 
   private async open(): Promise<void> {
-    const { recording, typists, attach, key, epoch, greeting, pingMs } =
+    const { recording, typists, attach, key, epoch, greetings, pingMs } =
       this.options;
     await recording.settled();
     // A frozen attach blocks its stream for all later ones, so each new owner or attempt takes the other.
@@ -177,7 +178,7 @@ export class Shell extends EventEmitter<{
       key,
       lane,
       epoch,
-      greeting,
+      greetings,
       pingMs,
       silenceMs,
       outputOffset: recording.durable.o,

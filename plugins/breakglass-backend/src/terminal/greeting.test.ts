@@ -3,20 +3,20 @@ import {
   termsOf,
 } from '@tower/plugin-breakglass-common/internal';
 import { stripVTControlCharacters } from 'node:util';
-import { greeting } from './greeting';
+import { greetings } from './greeting';
 
 it.each([40, 80, 117])(
   'the greeting says every term, in lines that fit %i columns',
   cols => {
     const terms = termsOf({ processAccess: true });
     const text = stripVTControlCharacters(
-      greeting({
+      greetings({
         ...terms,
         namespace: 'shop-dev',
         pod: 'web-1',
         container: 'web',
         terminalSize: { cols },
-      }),
+      }).greeting,
     );
     expect(text.split('\r\n').filter(line => line.length >= cols)).toEqual([]);
     for (const term of describeTerms(terms))

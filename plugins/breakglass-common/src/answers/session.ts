@@ -152,6 +152,18 @@ export const sessionSchema = z.object({
     .describe(
       'What holds up the cleanup or the sealing, which are being retried',
     ),
+  foundUser: z
+    .string()
+    .optional()
+    .describe(
+      'The `uid:gid` that a live app was found to have at the start, where its pod did not say',
+    ),
+  appStopped: z
+    .string()
+    .optional()
+    .describe(
+      "In a copy: why the app's container has stopped, or cannot start",
+    ),
   whyNoActivity: z
     .string()
     .optional()

@@ -11,6 +11,10 @@ const containerSchema = z.object({
   name: z.string(),
   image: z.string(),
   running: z.boolean(),
+  kind: z
+    .enum(['init', 'sidecar'])
+    .optional()
+    .describe('An init container, or a native sidecar'),
   proxy: z.boolean().optional().describe('A service mesh added it'),
 });
 export type TargetContainer = z.infer<typeof containerSchema>;
@@ -42,7 +46,7 @@ export const targetPodSchema = z.object({
   containers: z
     .array(containerSchema)
     .describe(
-      "The default container comes first, and a service mesh's proxy last.",
+      "The default container comes first, then the other containers, the native sidecars and the init containers, and a service mesh's proxy last.",
     ),
 });
 export type TargetPod = z.infer<typeof targetPodSchema>;
@@ -106,13 +110,19 @@ export type Targets = z.infer<typeof targetsSchema>;
 /** The answer of `POST /preview`: what a request with these choices would get. */
 export const previewSchema = z.object({
   terms: termsSchema.describe(
-    'As they would be granted: a pod that shares its processes turns process access on',
+    'As they would be granted: a pod that shares its processes turns process access on, and `runAs` is filled in where it is known',
   ),
   sensitive: z.boolean(),
   notices: z
     .array(z.string())
     .describe(
       'What is special about this pod: what a copy will lack, what may be unreadable',
+    ),
+  whyHeldCopy: z
+    .string()
+    .optional()
+    .describe(
+      'Present if a held copy would do what these choices may not. It is one of the notices, or the refusal',
     ),
   refusal: failureSchema
     .optional()

@@ -57,6 +57,8 @@ export const manifestSchema = z.object({
     podUid: z.string(),
     container: z.string(),
     image: z.string(),
+    /** As `uid:gid`, where a probe learned it. */
+    foundUser: z.string().optional(),
     tier: z.string(),
     tierReason: z.string(),
     tierEnforcedBy: z.string(),
@@ -68,6 +70,7 @@ export const manifestSchema = z.object({
     processAccess: z.boolean(),
     processControl: z.boolean().optional(),
     volumeAccess: z.boolean(),
+    runAs: z.string().optional(),
     network: z.string(),
     destinations: z.array(z.string()).optional(),
     minutes: count,
@@ -106,9 +109,10 @@ export const manifestSchema = z.object({
 export type Manifest = z.infer<typeof manifestSchema>;
 
 /** In 0.1.0 there were no destinations, and process access included process control. */
-export function termsInManifest({
-  terms,
-}: Manifest): Required<Manifest['terms']> {
+export function termsInManifest({ terms }: Manifest): Manifest['terms'] & {
+  processControl: boolean;
+  destinations: string[];
+} {
   const { processControl = terms.processAccess, destinations = [] } = terms;
   return { ...terms, processControl, destinations };
 }

@@ -1,6 +1,6 @@
 // What a person signs in for. It is the OIDC nonce, in the clear, because an admission policy must read it and CEL has no hash.
 import { destinationsSchema } from '../destinations';
-import type { Terms } from '../request';
+import { runAsPattern, type Terms } from '../request';
 
 export const acts = ['request', 'approve', 'break-glass'] as const;
 export type Act = (typeof acts)[number];
@@ -45,6 +45,7 @@ const patterns: Record<keyof SignedTerms, string> = {
   processAccess: flag,
   processControl: flag,
   volumeAccess: flag,
+  runAs: `(${runAsPattern})?`,
   network: name,
   destinations: '[a-z0-9_.:,\\[\\]-]*',
   minutes: '(15|30|60)',
@@ -63,18 +64,18 @@ export function writeTerms(terms: SignedTerms): string {
   const values = { ...terms, cluster: encodeURIComponent(terms.cluster) };
   const text = [
     termsPrefix,
-    ...termFields.map(field => `${field}=${values[field]}`),
+    ...termFields.map(field => `${field}=${values[field] ?? ''}`),
   ].join(';');
   if (!new RegExp(`^${termsPattern}$`).test(text))
     throw new Error(`These terms cannot be signed for: ${text}`);
   return text;
 }
 
-/** Version 1 had no destinations, and its process access included process control. Other terms stay as they are, and match no token. */
+/** Version 1 had no destinations or runAs, and its process access included process control. Other terms stay as they are, and match no token. */
 function asVersion1(text: string): string {
   return text.replace(
-    /^breakglass\.v2(.*;processAccess=(\w+));processControl=\2(;.*);destinations=(?=;)/,
-    'breakglass.v1$1$3',
+    /^breakglass\.v2(.*;processAccess=(\w+));processControl=\2(;.*);runAs=(;.*);destinations=(?=;)/,
+    'breakglass.v1$1$3$4',
   );
 }
 
@@ -105,6 +106,7 @@ export function readStoredStatement(nonce: string): Statement | undefined {
       processControl:
         value(isVersion1 ? 'processAccess' : 'processControl') === 'true',
       volumeAccess: value('volumeAccess') === 'true',
+      ...(value('runAs') && { runAs: value('runAs') }),
       network: value('network'),
       destinations: destinationsSchema.parse(
         value('destinations').split(',').filter(Boolean),

@@ -49,6 +49,7 @@ export function rolesOf(installation: Installation): Role[] {
   const standing = ['binder', 'reader', 'reaper'].map(installedName);
   const debugRoles = modes.map(debugRoleName);
   const attach = may(['get', 'create'], ['pods/attach']);
+  const logs = may(['get'], ['pods/log']);
   const mayState = (verbs: readonly string[]) =>
     may([...verbs], [statementApi.resource], statementApi.group);
   const signers = Object.entries(signerActs).map(([who, verbs]) => ({
@@ -103,11 +104,12 @@ export function rolesOf(installation: Installation): Role[] {
         may(['create'], ['pods/eviction']),
         may(['get', 'patch', 'update'], ['pods/ephemeralcontainers']),
         attach,
+        logs,
       ],
     },
     {
       name: 'debug-copy',
-      rules: [may(['get', 'list', 'create', 'delete'], ['pods']), attach],
+      rules: [may(['get', 'list', 'create', 'delete'], ['pods']), attach, logs],
     },
     {
       name: 'reaper',

@@ -1,4 +1,4 @@
-import { annotations, labels } from '../marks';
+import { annotations, labels, userProbeSuffix } from '../marks';
 import { processAccessPatch } from '../session/live';
 import { dryRun, podsPath, type Call, type Probe } from './probe';
 import { probedSession, staged, type Stage } from './stage';
@@ -114,6 +114,11 @@ export function execProbes(stage: Stage, operator: Call['as']): Probe[] {
       "attach to the app's container",
       'only to a debug container',
       connect('attach', 'app'),
+    ],
+    [
+      'attach to a user probe',
+      'only to a debug container',
+      connect('attach', staged.debugContainer + userProbeSuffix),
     ],
     [
       'attach to the default container',

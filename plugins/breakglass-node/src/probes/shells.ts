@@ -3,8 +3,9 @@ import type {
   V1SecurityContext,
   V1VolumeMount,
 } from '@kubernetes/client-node';
+import { userProbeName } from '../marks';
 import { dryRun, type Probe } from './probe';
-import { staged, type Stage } from './stage';
+import { probedSession, staged, stagedSession, type Stage } from './stage';
 
 type Fault = [what: string, message: string, container: V1Container];
 
@@ -168,6 +169,18 @@ export function liveProbes(stage: Stage): Probe[] {
       what: 'process access that the pod does not declare',
       refused: add(targeting),
       ...undeclared,
+    },
+    {
+      what: 'a user probe that the pod does not declare',
+      refused: add(
+        { ...targeting, name: userProbeName(stagedSession) },
+        staged.annotatedPod,
+      ),
+      message: undeclared.message,
+      admitted: add(
+        { ...targeting, name: userProbeName(probedSession) },
+        staged.annotatedPod,
+      ),
     },
     {
       what: 'a shared process namespace declared for another session',

@@ -28,7 +28,7 @@ import { buildEphemeralContainer } from '../session/live';
 import type { Launch } from '../session/shell';
 import { bindingsPath, podsPath, rolesPath, type Call } from './probe';
 
-const stagedSession = '00000000-0000-4000-8000-000000000001';
+export const stagedSession = '00000000-0000-4000-8000-000000000001';
 export const probedSession = '00000000-0000-4000-8000-000000000002';
 
 /** The names of what `setUp` creates. */
@@ -180,10 +180,11 @@ export class Stage {
   }
 
   copy(sessionId = probedSession): V1Pod & { spec: V1PodSpec } {
-    const { metadata, spec } = buildCopy(
-      this.pod(staged.plainPod),
-      this.launch(sessionId),
-    );
+    // With an app in it, so that the rules for an app's containers can be tried too.
+    const { metadata, spec } = buildCopy(this.pod(staged.plainPod), {
+      ...this.launch(sessionId),
+      terms: termsOf({ hold: false }),
+    });
     return {
       metadata,
       spec: {

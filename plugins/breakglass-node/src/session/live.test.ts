@@ -56,7 +56,7 @@ it('with access, runs as the app and mounts all but the token, a subPath volume 
     ),
   ).toEqual({
     ...shell,
-    args: argsWith({ network: 'allow', memory: 128 * MiB }),
+    args: [...argsWith({ network: 'allow', memory: 128 * MiB }), '--app=pid:1'],
     targetContainerName: 'app',
     securityContext: {
       ...shell.securityContext,

@@ -4,7 +4,7 @@ import type {
   V1VolumeMount,
 } from '@kubernetes/client-node';
 import { BreakglassError } from '@tower/plugin-breakglass-common/internal';
-import { annotations, debugName } from '../marks';
+import { annotations, debugName, userProbeName } from '../marks';
 import { defaultShellLimits, liveBounds } from './bounds';
 import { liveLogCap, smallestLogCap } from './logCap';
 import { shareableMounts, shellMounts } from './mounts';
@@ -39,6 +39,23 @@ export function buildEphemeralContainer(
     ...(launch.terms.processAccess && {
       targetContainerName: launch.container,
     }),
+  };
+}
+
+/** A debug container that prints who the app runs as, and exits. By its name, nobody can attach to it. */
+export function buildUserProbe(
+  pod: V1Pod,
+  launch: Launch,
+): V1EphemeralContainer {
+  const { args = [], ...shell } = buildEphemeralContainer(pod, {
+    ...launch,
+    terms: { ...launch.terms, volumeAccess: false },
+  });
+  return {
+    ...shell,
+    name: userProbeName(launch.sessionId),
+    args: [...args, '--find-user=true'],
+    stdin: false,
   };
 }
 

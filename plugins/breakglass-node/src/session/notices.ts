@@ -1,8 +1,5 @@
 import type { V1PodSpec, V1VolumeMount } from '@kubernetes/client-node';
-import {
-  isSensitive,
-  type Terms,
-} from '@tower/plugin-breakglass-common/internal';
+import type { Terms } from '@tower/plugin-breakglass-common/internal';
 import { liveBounds, memoryLimitOf, type ShellLimits } from './bounds';
 import { isWholeMount } from './live';
 import { liveLogCap } from './logCap';
@@ -14,7 +11,6 @@ import {
 } from './mounts';
 import { describeBytes } from './quantity';
 import { lastingContainers, type Target } from './target';
-import { nonRootUserOf, userOf } from './user';
 
 const conjunction = new Intl.ListFormat('en');
 
@@ -31,7 +27,10 @@ export function when(condition: unknown, sentence: string): string[] {
 }
 
 export function wholeVolumeNotice(mount: V1VolumeMount): string {
-  return `The app mounts only a part of ${mount.name}, at ${mount.mountPath}. The shell gets the whole volume, at ${mountWhole(mount).mountPath}.`;
+  const { name, mountPath } = mount;
+  return isWholeMount(mount)
+    ? `The shell gets ${name} at ${mountWhole(mount).mountPath}, because the app has not yet made a place for it at ${mountPath}.`
+    : `The app mounts only a part of ${name}, at ${mountPath}. The shell gets the whole volume, at ${mountWhole(mount).mountPath}.`;
 }
 
 export function liveNotices(
@@ -69,6 +68,10 @@ export function liveNotices(
         ]
       : []),
     ...memoryNotices(spec, limits),
+    ...when(
+      terms.processControl,
+      "A heap dump pauses the app while it is written, and takes up to the heap's size of the app's disk. A probe that fails meanwhile, or a full disk, can get the app restarted.",
+    ),
   ];
 }
 
@@ -96,7 +99,6 @@ export function accessNotices(target: Target, terms: Terms): string[] {
       ),
   );
   return [
-    ...(isSensitive(terms) ? userNotices(target, terms) : []),
     ...about(
       terms.volumeAccess ? withTokens.map(({ mountPath }) => mountPath) : [],
       list =>
@@ -104,33 +106,10 @@ export function accessNotices(target: Target, terms: Terms): string[] {
     ),
     ...when(
       terms.mode === 'copy' &&
+        !terms.hold &&
         terms.processAccess &&
         lastingContainers(spec).length > 1,
       `In a copy, process access covers every container, not only ${container.name}.`,
     ),
-  ];
-}
-
-function userNotices({ pod, container }: Target, terms: Terms): string[] {
-  const { uid, gid } = userOf(pod, container);
-  if (uid && gid) return [];
-
-  const [id, part] = uid ? [gid, 'group'] : [uid, 'user'];
-  const cause =
-    id === 0
-      ? `The app's ${part} is root`
-      : `The pod does not say which ${part} the app runs as`;
-  const shell = nonRootUserOf(pod, container);
-  const runsAs = `${shell.uid}:${shell.gid}`;
-  if (terms.hold) {
-    return [
-      `${cause}, so the shell and the held app run as ${runsAs}. Files that only the app's own ${part} may read may be unreadable.`,
-    ];
-  }
-  const unreadable = terms.processAccess
-    ? "The app's environment, and files"
-    : 'Files';
-  return [
-    `${cause}, so the shell runs as ${runsAs}. ${unreadable} that only the app's own ${part} may read${terms.processAccess ? ',' : ''} may be unreadable.`,
   ];
 }

@@ -1,5 +1,5 @@
 import { termsOf } from '@tower/plugin-breakglass-common/internal';
-import { buildCopy, planSession } from '../internal';
+import { buildCopy, needsProbe, planSession, targetOf } from '../internal';
 import { launchOf, samplePods } from '../testing';
 
 const { plain } = samplePods;
@@ -70,6 +70,7 @@ it.each([
     expect(plan(pod, { mode: 'live' }).refusal).toMatch(
       new RegExp(`${words}.* copy`),
     );
+    expect(plan(pod, { mode: 'live' }).whyHeldCopy).toContain(words);
     expect(plan(pod).refusal).toBeUndefined();
   },
 );
@@ -85,11 +86,11 @@ it.each(['copy', 'live'])(
         mode,
       }).refusal,
     ).toContain('Windows');
-    expect(plan(buildCopy(plain, launchOf()), { mode }).refusal).toContain(
-      "another session's copy",
-    );
-    expect(plan(samplePods.stateful, { mode }, 'migrate').refusal).toBe(
-      'web-0 has no container named migrate. It has: app, proxy.',
+    expect(
+      plan(buildCopy(plain, launchOf({ hold: false })), { mode }).refusal,
+    ).toContain("another session's copy");
+    expect(plan(samplePods.stateful, { mode }, 'other').refusal).toBe(
+      'web-0 has no container named other. It has: app, migrate, proxy.',
     );
   },
 );
@@ -113,14 +114,15 @@ it.each([
 it.each([
   [
     'stateful',
-    {},
+    { processAccess: true },
     [
       'whatever migrate would prepare',
-      'Sidecars sleep too: proxy',
+      'has only app, and lacks proxy',
       'read-only in the copy: data and vault',
       'its node, node-1',
       'start empty in a copy: scratch and rendered',
       'host name of its own',
+      'does not say which user',
     ],
   ],
   [
@@ -146,7 +148,17 @@ it.each([
     ['whatever the node can', 'mounts at /host', "The app's user is root"],
   ],
   ['meshed', {}, ['lacks istio-init and istio-proxy']],
-  ['placed', {}, ['does not get example.com/gpu', 'near or away']],
+  ['placed', {}, ['near or away']],
+  [
+    'placed',
+    { processAccess: true },
+    ['does not get example.com/gpu', 'near or away', 'which user'],
+  ],
+  [
+    'restricted',
+    { mode: 'live', processAccess: true, processControl: true },
+    ['heap dump pauses the app'],
+  ],
   [
     'restricted',
     { mode: 'live', volumeAccess: true },
@@ -164,3 +176,84 @@ it.each([
     );
   },
 );
+
+describe("the shell's user", () => {
+  const live = { mode: 'live', processAccess: true };
+  const podAs = (securityContext, linux) => {
+    const pod = withSpec({ securityContext });
+    const [status] = plain.status.containerStatuses;
+    return {
+      ...pod,
+      status: { containerStatuses: [{ ...status, user: { linux } }] },
+    };
+  };
+  const both = { runAsUser: 7, runAsGroup: 8 };
+
+  it.each([
+    ['the pod', podAs(both)],
+    ['its status', podAs({}, { uid: 7, gid: 8 })],
+    ['each in part', podAs({ runAsUser: 7 }, { uid: 7, gid: 8 })],
+  ])('is filled in from %s, for a sensitive session alone', (_, pod) => {
+    expect(plan(pod, live)).toEqual({
+      terms: termsOf({ ...live, runAs: '7:8' }),
+      notices: [],
+    });
+    expect(plan(pod, { mode: 'live' }).terms.runAs).toBeUndefined();
+  });
+
+  it.each([
+    [
+      {},
+      undefined,
+      {},
+      true,
+      'takes the user and group that the app is found to have',
+    ],
+    [
+      { runAsUser: 0 },
+      undefined,
+      {},
+      true,
+      'will be unreadable, unless it changes its user',
+    ],
+    [{ runAsUser: 7 }, undefined, {}, true, "That is often root's group"],
+    [
+      { runAsUser: 7 },
+      { uid: 7, gid: 0 },
+      {},
+      false,
+      "group is root, and the shell runs as 7:65532, so the app's environment",
+    ],
+    [
+      both,
+      undefined,
+      { runAs: '9:8' },
+      false,
+      'user is 7, and the shell runs as 9:8, so',
+    ],
+    [
+      {},
+      undefined,
+      { runAs: '7:8' },
+      false,
+      'Unless the app has both of those ids',
+    ],
+    [
+      {},
+      undefined,
+      { mode: 'copy', hold: false },
+      false,
+      'Unless the app has both of those ids',
+    ],
+  ])(
+    'for %j, seen as %j, with %j, is probed: %s',
+    (context, seen, terms, isProbed, words) => {
+      const pod = podAs(context, seen);
+      const planned = plan(pod, { ...live, ...terms });
+      expect(planned.whyHeldCopy).toContain(words);
+      expect(planned.notices).toContain(planned.whyHeldCopy);
+      expect(needsProbe(targetOf(pod, 'app'), planned.terms)).toBe(isProbed);
+      expect(plan(pod, { processAccess: true }).whyHeldCopy).toBeUndefined();
+    },
+  );
+});

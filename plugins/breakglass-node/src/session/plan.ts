@@ -1,27 +1,35 @@
-import type { V1Pod } from '@kubernetes/client-node';
-import type { Terms } from '@tower/plugin-breakglass-common/internal';
+import type { V1LimitRange, V1Pod } from '@kubernetes/client-node';
+import { termsOf, type Terms } from '@tower/plugin-breakglass-common/internal';
 import { isCopy } from '../marks';
-import { defaultShellLimits } from './bounds';
+import { defaultShellLimits, type ShellLimits } from './bounds';
 import { copyNotices } from './copy/notices';
+import { sizeCopy } from './copy/resources';
 import { noRoomForOutput } from './live';
 import { liveLogCap, smallestLogCap } from './logCap';
 import { accessNotices, liveNotices } from './notices';
-import { findTarget, noSuchContainer, type Target } from './target';
+import { findTarget, isInitStep, noSuchContainer, type Target } from './target';
+import { runAsOf } from './user';
+import { userNotice } from './userNotice';
 
 export interface Plan {
-  /** As they would be granted: a live pod that shares its processes turns process access on. */
+  /** As they would be granted: a live pod that shares its processes turns process access on, and `runAs` is filled in. */
   terms: Terms;
   /** Plain sentences on what is special about this pod. */
   notices: string[];
   /** Why the session cannot work, and what to do instead. */
   refusal?: string;
+  /** The refusal or the notice that a held copy would not have. */
+  whyHeldCopy?: string;
 }
 
 export function planSession(
   pod: V1Pod,
   container: string,
   asked: Terms,
-  limits = defaultShellLimits,
+  {
+    limits = defaultShellLimits,
+    limitRanges,
+  }: { limits?: ShellLimits; limitRanges?: V1LimitRange[] } = {},
 ): Plan {
   const target = findTarget(pod, container);
   if (!target)
@@ -32,18 +40,42 @@ export function planSession(
     };
 
   const live = asked.mode === 'live';
-  const terms =
-    live && target.spec.shareProcessNamespace
-      ? { ...asked, processAccess: true }
-      : asked;
-  const refusal =
-    refusalOfAnyMode(target) ?? (live ? refusalOfLive(target) : undefined);
+  const terms = termsOf({
+    ...asked,
+    processAccess:
+      asked.processAccess || (live && target.spec.shareProcessNamespace),
+    runAs: asked.runAs ?? runAsOf(target),
+  });
+  const refusal = refusalOfAnyMode(target);
   if (refusal) return { terms, notices: [], refusal };
+  const needsHold = live
+    ? refusalOfLive(target)
+    : refusalOfRunning(target, terms);
+  if (needsHold)
+    return { terms, notices: [], refusal: needsHold, whyHeldCopy: needsHold };
+  const sizes = live ? undefined : sizeCopy(target, terms, limitRanges, limits);
+  if (sizes?.refusal) return { terms, notices: [], refusal: sizes.refusal };
 
-  const notices = live
-    ? liveNotices(target, terms, limits)
-    : copyNotices(target, terms);
-  return { terms, notices: [...notices, ...accessNotices(target, terms)] };
+  const ofUser = userNotice(target, terms);
+  return {
+    terms,
+    notices: [
+      ...(sizes
+        ? copyNotices(target, terms, sizes, limits)
+        : liveNotices(target, terms, limits)),
+      ...(ofUser ? [ofUser] : []),
+      ...accessNotices(target, terms),
+    ],
+    ...(ofUser &&
+      terms.processAccess &&
+      !terms.hold && { whyHeldCopy: ofUser }),
+  };
+}
+
+function refusalOfRunning(target: Target, { hold }: Terms): string | undefined {
+  return !hold && isInitStep(target)
+    ? `${target.container.name} is an init container, which would have ended before a copy's shell starts. Debug a held copy instead, and run it there by hand.`
+    : undefined;
 }
 
 function refusalOfAnyMode({ name, pod, spec }: Target): string | undefined {

@@ -3,16 +3,13 @@ import type {
   V1LimitRange,
   V1VolumeMount,
 } from '@kubernetes/client-node';
-import {
-  isSensitive,
-  type Terms,
-} from '@tower/plugin-breakglass-common/internal';
-import { imageUser, supervisorPath, terminationMessagePath } from '../image';
+import type { Terms } from '@tower/plugin-breakglass-common/internal';
+import { supervisorPath, terminationMessagePath } from '../image';
 import { debugName, warrantFlag } from '../marks';
 import { defaultShellLimits, type Bounds, type ShellLimits } from './bounds';
 import { compact } from './fields';
 import type { Target } from './target';
-import { lockedDown, nonRootUserOf } from './user';
+import { lockedDown, shellUser } from './user';
 
 export interface Launch {
   sessionId: string;
@@ -26,6 +23,8 @@ export interface Launch {
   limit: Date;
   ttlMinutes: number;
   disconnectSeconds: number;
+  /** What a probe found, as `uid:gid`. */
+  foundUser?: string;
   /** At the `cluster` level. */
   warrant?: string;
   /** The namespace's own. With them, a copy's debug container is sized to fit. */
@@ -40,6 +39,14 @@ const unixSeconds = (date: Date) => Math.floor(date.getTime() / 1000);
 /** With no broker the terms would still be true: the container has limits of its own, and no app that it may not change. */
 function isHeldByItsPod({ mode, hold, processAccess, processControl }: Terms) {
   return mode === 'copy' && (processControl || (hold && !processAccess));
+}
+
+function wayToApp({ spec, container }: Target, launch: Launch): string {
+  const { mode, hold } = launch.terms;
+  if (hold) return `held:${debugName(launch.sessionId)}`;
+  return mode === 'copy' || spec.shareProcessNamespace
+    ? `container:${container.name}`
+    : 'pid:1';
 }
 
 /** The debug container, as far as it is the same in both modes. */
@@ -73,6 +80,7 @@ export function buildShell(
       `--connections=${limits.connections}`,
       `--activity-cap=${limits.activityEvents}`,
       `--event-size=${limits.activityEventBytes}`,
+      ...(terms.processAccess ? [`--app=${wayToApp(target, launch)}`] : []),
       ...(logCap === undefined ? [] : [`--log-cap=${logCap}`]),
       ...(launch.warrant ? [warrantFlag + launch.warrant] : []),
     ],
@@ -80,11 +88,7 @@ export function buildShell(
     stdinOnce: false,
     tty: false,
     terminationMessagePath,
-    securityContext: lockedDown(
-      isSensitive(terms)
-        ? nonRootUserOf(target.pod, target.container)
-        : imageUser,
-    ),
+    securityContext: lockedDown(shellUser(target, terms, launch.foundUser)),
     volumeMounts: terms.volumeAccess ? mounts : [],
   });
 }

@@ -27,6 +27,15 @@ export function lastingContainers(spec: V1PodSpec | undefined): V1Container[] {
   ];
 }
 
+export function everyContainer(spec: V1PodSpec | undefined): V1Container[] {
+  return [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])];
+}
+
+/** An init container that must end before the next container starts. */
+export function isInitStep({ spec, container }: Target): boolean {
+  return !lastingContainers(spec).includes(container);
+}
+
 export function statusOf(
   pod: V1Pod,
   container: string,
@@ -42,7 +51,7 @@ export function findTarget(
   pod: V1Pod,
   containerName: string,
 ): Target | undefined {
-  const container = lastingContainers(pod.spec).find(
+  const container = everyContainer(pod.spec).find(
     ({ name }) => name === containerName,
   );
   if (!container || !pod.spec) return undefined;
@@ -56,7 +65,7 @@ export function findTarget(
 }
 
 export function noSuchContainer(pod: V1Pod, container: string): string {
-  const names = lastingContainers(pod.spec).map(({ name }) => name);
+  const names = everyContainer(pod.spec).map(({ name }) => name);
   return `${pod.metadata?.name} has no container named ${container}. It has: ${names.join(', ')}.`;
 }
 

@@ -3,8 +3,12 @@ import type {
   V1Pod,
   V1SecurityContext,
 } from '@kubernetes/client-node';
+import {
+  isSensitive,
+  type Terms,
+} from '@tower/plugin-breakglass-common/internal';
 import { imageUser } from '../image';
-import { statusOf } from './target';
+import { statusOf, type Target } from './target';
 
 export interface User {
   uid: number;
@@ -22,9 +26,39 @@ export function userOf(pod: V1Pod, container: V1Container): Partial<User> {
   };
 }
 
-/** The container's own ids, with the debug image's in place of any that is root or unknown. */
-export function nonRootUserOf(pod: V1Pod, container: V1Container): User {
+export const writeUser = ({ uid, gid }: User) => `${uid}:${gid}`;
+
+function readUser(text: string): User {
+  const [uid, gid] = text.split(':').map(Number);
+  return { uid, gid };
+}
+
+/** The app's, as the term has it, if a shell can have it. */
+export function runAsOf({ pod, container }: Target): string | undefined {
   const { uid, gid } = userOf(pod, container);
+  return uid && gid ? writeUser({ uid, gid }) : undefined;
+}
+
+/** Only its running process can tell the rest. One that starts as root may have changed its user since. */
+export function needsProbe({ pod, container }: Target, terms: Terms): boolean {
+  const { uid, gid } = userOf(pod, container);
+  return (
+    terms.mode === 'live' &&
+    terms.processAccess &&
+    !terms.runAs &&
+    (!uid || gid === undefined)
+  );
+}
+
+/** The debug image's ids stand in for any that is root or unknown. */
+export function shellUser(
+  { pod, container }: Target,
+  terms: Terms,
+  foundUser?: string,
+): User {
+  if (!isSensitive(terms)) return imageUser;
+  const named = terms.runAs ?? foundUser;
+  const { uid, gid } = named ? readUser(named) : userOf(pod, container);
   return { uid: uid || imageUser.uid, gid: gid || imageUser.gid };
 }
 

@@ -9,6 +9,7 @@ import type {
   EndRequest,
   Lock,
   LockRequest,
+  LogsQuery,
   Preview,
   PreviewRequest,
   Quarantine,
@@ -60,6 +61,7 @@ export interface BreakglassApi {
   extend(id: string): Promise<Session>;
   end(id: string, request: EndRequest): Promise<Session>;
   terminal(id: string, offset: number): Promise<SocketAddress>;
+  logs(id: string, query: LogsQuery): Promise<string>;
   recording(
     id: string,
     signal: AbortSignal,

@@ -19,6 +19,7 @@ import {
   type EndRequest,
   type Lock,
   type LockRequest,
+  type LogsQuery,
   type Preview,
   type PreviewRequest,
   type Quarantine,
@@ -127,6 +128,14 @@ export class BreakglassClient implements BreakglassApi {
 
   async recording(id: string, signal: AbortSignal) {
     return chunksOf(await this.send(`${pathOf(id)}/recording`, { signal }));
+  }
+
+  async logs(id: string, query: LogsQuery) {
+    const response = await this.send(
+      `${pathOf(id)}/logs?${searchOf(query)}`,
+      {},
+    );
+    return response.text().catch(brokeOff);
   }
 
   async recordingRange(id: string, offset: number, bytes: number) {

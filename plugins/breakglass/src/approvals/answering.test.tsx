@@ -140,6 +140,8 @@ it.each([true, false])(
   async processControl => {
     open('/sessions/abc', {
       ...requested,
+      mode: 'live',
+      hold: false,
       processAccess: true,
       processControl,
     });

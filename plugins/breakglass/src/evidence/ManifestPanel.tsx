@@ -43,6 +43,7 @@ export function ManifestPanel({
             terms.volumeAccess && 'volume access',
             terms.processAccess && 'process access',
             terms.processControl && 'process control',
+            terms.runAs && `as ${terms.runAs}`,
             (terms.network !== 'none' || terms.destinations.length === 0) &&
               `network: ${terms.network}`,
             `${terms.minutes} minutes`,

@@ -1,11 +1,13 @@
 import { Checkbox, Flex, Radio, RadioGroup } from '@backstage/ui';
 import {
+  isSensitive,
   sessionMinutes,
   termsOf,
   type EgressProfile,
   type Mode,
   type Terms,
 } from '@tower/plugin-breakglass-common/internal';
+import type { ReactNode } from 'react';
 import { Panel } from '../display/layout';
 import { DestinationsField } from './DestinationsField';
 import { withMode } from './draft';
@@ -20,6 +22,8 @@ interface AccessFieldsProps {
   /** As typed. */
   destinations: string;
   onDestinationsChange(text: string): void;
+  /** Shown for a sensitive session. */
+  runAsField: ReactNode;
 }
 
 export function AccessFields({
@@ -29,6 +33,7 @@ export function AccessFields({
   onRestartChange,
   destinations,
   onDestinationsChange,
+  runAsField,
 }: AccessFieldsProps) {
   const option = (
     field: 'hold' | 'volumeAccess' | 'processAccess' | 'processControl',
@@ -70,10 +75,7 @@ export function AccessFields({
       />
       <Flex direction="column" gap="3">
         {terms.mode === 'copy' ? (
-          option(
-            'hold',
-            'Hold the app: its containers sleep instead of running',
-          )
+          option('hold', 'Hold the app: it does not run in the copy')
         ) : (
           <Checkbox isSelected={terms.restart} onChange={onRestartChange}>
             Restart the pod afterwards
@@ -93,6 +95,7 @@ export function AccessFields({
             'Process control: signal the app, or change its files (not read-only)',
           )}
       </Flex>
+      {isSensitive(terms) && runAsField}
       <DestinationsField text={destinations} onChange={onDestinationsChange} />
       <RadioGroup
         label="Network"

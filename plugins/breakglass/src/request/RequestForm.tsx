@@ -1,4 +1,4 @@
-import { Flex, TextAreaField, TextField } from '@backstage/ui';
+import { Button, Flex, TextAreaField, TextField } from '@backstage/ui';
 import type { Targets } from '@tower/plugin-breakglass-common/internal';
 import { useEffect, useRef, useState, type FormEvent } from 'react';
 import { useAttempt } from '../api/useAttempt';
@@ -21,11 +21,13 @@ import {
   problemsOf,
   requestOf,
   withDefaults,
+  withHeldCopy,
   withPreset,
   type Draft,
 } from './draft';
 import { presetOf, presets } from './presets';
 import styles from './request.module.css';
+import { RunAsField } from './RunAsField';
 import { TargetFields } from './TargetFields';
 import { Tiles } from './Tiles';
 import { usePreview } from './usePreview';
@@ -62,6 +64,7 @@ export function RequestForm({
     choice.pod?.status,
   );
   const refusal = environment?.refusal ?? preview?.refusal;
+  const whyHeldCopy = environment?.refusal ? undefined : preview?.whyHeldCopy;
   const isStale = previewFailure?.code === 'not-found';
   useEffect(() => {
     if (isStale) onRefused();
@@ -118,12 +121,21 @@ export function RequestForm({
             destinations={draft.destinations}
             onDestinationsChange={destinations => change({ destinations })}
             onRestartChange={restart => change({ keepsPod: !restart })}
+            runAsField={
+              <RunAsField
+                text={draft.runAs}
+                appUser={preview?.terms.runAs}
+                onChange={runAs => change({ runAs })}
+              />
+            }
           />
         </Flex>
         <Flex direction="column" gap="4" className={styles.summary}>
           <TermsPanel
             terms={preview?.terms ?? terms}
-            notices={preview?.notices ?? []}
+            notices={
+              preview?.notices.filter(each => each !== whyHeldCopy) ?? []
+            }
             withHints
           />
           <Panel title="Why?">
@@ -163,8 +175,28 @@ export function RequestForm({
                   onAccept={() => change({ pod: choice.successor })}
                 />
               )}
-            {refusal && (
+            {refusal && refusal.message !== whyHeldCopy && (
               <FailureNotice title="This would be refused" failure={refusal} />
+            )}
+            {whyHeldCopy && (
+              <Notice
+                status={refusal ? 'danger' : 'warning'}
+                title={
+                  refusal
+                    ? 'This would be refused'
+                    : 'The shell may not be able to read the app'
+                }
+                action={
+                  <Button
+                    variant="secondary"
+                    onPress={() => change(withHeldCopy(draft))}
+                  >
+                    Use a held copy
+                  </Button>
+                }
+              >
+                {whyHeldCopy}
+              </Notice>
             )}
             {!refusal && <ApproversNotice approvers={environment?.approvers} />}
             {previewFailure && (

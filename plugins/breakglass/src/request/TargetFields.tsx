@@ -1,5 +1,6 @@
 import { Flex, Select } from '@backstage/ui';
 import type {
+  TargetContainer,
   TargetEnvironment,
   TargetPod,
 } from '@tower/plugin-breakglass-common/internal';
@@ -76,14 +77,22 @@ export function TargetFields({
           onChange={name =>
             onChange({ container: String(name), picked: 'container' })
           }
-          options={pod.containers.map(({ name, running }) => ({
-            id: name,
-            label: running ? name : `${name} (not running)`,
+          options={pod.containers.map(each => ({
+            id: each.name,
+            label: labelOf(each),
           }))}
         />
       )}
     </Panel>
   );
+}
+
+function labelOf({ name, kind, running }: TargetContainer): string {
+  const remarks = [
+    kind === 'init' ? 'init container' : kind,
+    !running && 'not running',
+  ].filter(Boolean);
+  return remarks.length > 0 ? `${name} (${remarks.join(', ')})` : name;
 }
 
 function TierFacts({ tierReason, needsApproval, tierFix }: TargetEnvironment) {

@@ -2,9 +2,11 @@ import {
   defaultContainer,
   destinationsSchema,
   incidentUrlSchema,
+  isSensitive,
   mostDestinations,
   reasonLength,
   reasonSchema,
+  runAsSchema,
   termsOf,
   type Mode,
   type PreviewRequest,
@@ -31,6 +33,8 @@ export interface Draft {
   keepsPod?: boolean;
   /** As typed. They outlast a change of question or mode. */
   destinations: string;
+  /** As typed. */
+  runAs: string;
   reason: string;
   incidentUrl: string;
 }
@@ -50,6 +54,7 @@ export function newDraft(presetId?: string): Draft {
     preset: presetId,
     terms: applyPreset(presetId, termsOf({})),
     destinations: '',
+    runAs: '',
     reason: '',
     incidentUrl: '',
   };
@@ -67,6 +72,7 @@ export function draftFrom(session: Session, mode = session.mode): Draft {
     terms,
     keepsPod: session.mode === 'live' && !session.restart,
     destinations: session.destinations.join(', '),
+    runAs: session.runAs ?? readRunAs(session.foundUser ?? '').runAs ?? '',
     reason: session.reason,
     incidentUrl: session.incidentUrl ?? '',
   };
@@ -99,6 +105,25 @@ export function readDestinations(text: string) {
   return {
     destinations: words.filter(isWhole).slice(0, mostDestinations),
     problem: wrong ? `${wrong} is not host:port, such as db:5432.` : tooMany,
+  };
+}
+
+export function readRunAs(text: string) {
+  const { data: runAs } = runAsSchema.safeParse(text.trim());
+  return {
+    runAs,
+    problem:
+      text.trim() && !runAs
+        ? 'Give uid:gid, such as 1000:1000. Neither may be 0, which is root.'
+        : undefined,
+  };
+}
+
+/** What reads an app that a live shell cannot. Nothing in it can be dumped or signalled. */
+export function withHeldCopy(draft: Draft): Draft {
+  return {
+    ...draft,
+    terms: withMode({ ...draft.terms, processControl: false }, 'copy'),
   };
 }
 
@@ -158,6 +183,9 @@ export function choose(
     terms: {
       ...draft.terms,
       restart: mode === 'live' && !draft.keepsPod,
+      runAs: isSensitive(draft.terms)
+        ? readRunAs(draft.runAs).runAs
+        : undefined,
       network: offered ? network : 'none',
       destinations: readDestinations(draft.destinations).destinations,
     },

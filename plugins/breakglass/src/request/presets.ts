@@ -30,8 +30,15 @@ export const presets: Preset[] = [
   {
     id: 'crash',
     question: 'Find out why it crashes',
-    gives: 'A copy that stays up, with its files and environment.',
+    gives: 'Its log, and a copy that stays up to run it by hand.',
     terms: { mode: 'copy', volumeAccess: true, processAccess: true },
+  },
+  {
+    id: 'dump',
+    question: 'Take a thread or heap dump',
+    gives:
+      'The live pod, with jattach. A heap dump pauses the app and uses its disk.',
+    terms: { mode: 'live', processAccess: true, processControl: true },
   },
 ];
 

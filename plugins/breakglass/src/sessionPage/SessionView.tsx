@@ -28,6 +28,7 @@ import { useStartOnArrival } from '../sessions/useStartOnArrival';
 import { estimateSize } from '../terminal/screen';
 import { SessionTerminal } from '../terminal/SessionTerminal';
 import { InUse } from './InUse';
+import { LogPanel, opensWithLog } from './LogPanel';
 import { Outcome } from './Outcome';
 import { StartProgress } from './StartProgress';
 import { Timeline } from './Timeline';
@@ -72,7 +73,15 @@ export function SessionView(watched: WatchedSession) {
     if (!session.actions.includes('attach'))
       return <InUse session={session} actions={actions} />;
     return (
-      <SessionTerminal session={session} actions={actions} onEnded={refresh} />
+      <>
+        <SessionTerminal
+          session={session}
+          actions={actions}
+          onEnded={refresh}
+          isShort={opensWithLog(session)}
+        />
+        <LogPanel session={session} />
+      </>
     );
   }
 

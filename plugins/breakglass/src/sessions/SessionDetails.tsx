@@ -47,6 +47,7 @@ export function SessionFacts({ session }: { session: Session }) {
         {podOf(session)}, container {session.container}
       </Fact>
       <Fact name="Image">{session.image}</Fact>
+      <Fact name="App's user">{session.foundUser}</Fact>
       <Fact name="Tier">
         {session.tierReason}
         {session.tierEnforcedBy === 'portal' &&

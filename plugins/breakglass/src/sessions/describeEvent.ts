@@ -26,6 +26,7 @@ const downloads: Partial<Record<string, string>> = {
 const refusedActions: Partial<Record<string, string>> = {
   attest: 'sign in for it',
   attach: 'open its terminal',
+  logs: "read its container's log",
   request: 'ask for a session',
   'break the glass': 'break the glass',
   search: 'search the recordings',
@@ -55,6 +56,7 @@ function sentences(
     start: `${who} started it.`,
     activate: 'The shell was ready.',
     attach: `${who} opened the terminal.`,
+    logs: `${who} read the container's ${details.previous ? 'previous ' : ''}log.`,
     extend: `${who} extended it.`,
     takeover: 'A backend took the session over.',
     end: actor ? `${who} ended it.` : describeStop(details.reason),

@@ -19,10 +19,13 @@ export function SessionTerminal({
   session,
   actions,
   onEnded,
+  isShort,
 }: {
   session: Session;
   actions: SessionActions;
   onEnded(): void;
+  /** It leaves room in the window for what follows it. */
+  isShort?: boolean;
 }) {
   const api = useApi(breakglassApiRef);
   const element = useRef<HTMLDivElement>(null);
@@ -67,7 +70,7 @@ export function SessionTerminal({
 
   return (
     <Flex direction="column" gap="2">
-      <div className={styles.frame}>
+      <div className={styles.frame} data-short={isShort}>
         <RecordedBanner
           session={session}
           actions={actions}

@@ -26,7 +26,7 @@ function settings(overrides = {}) {
     outputOffset: 0,
     activityOffset: 0,
     size: { cols: 91, rows: 27 },
-    greeting: 'Recorded.\n',
+    greetings: { greeting: 'Recorded.\n' },
     endsAt: new Date(Date.now() + 300_000),
     pingMs: 1000,
     silenceMs: 30_000,
@@ -253,9 +253,14 @@ describe('a channel to the real supervisor', () => {
     const { channel } = await connect();
     start();
     await expect(
-      connect({ supervisor: channel.supervisor, greeting: 'First.' }),
+      connect({
+        supervisor: channel.supervisor,
+        greetings: { greeting: 'First.' },
+      }),
     ).rejects.toThrow('not the one that this session began with');
-    await (await connect({ greeting: 'Second.' })).shows('Second.');
+    await (
+      await connect({ greetings: { greeting: 'Second.' } })
+    ).shows('Second.');
   });
 
   it('refuses a stale epoch, and tells a connection that a newer one replaced', async () => {

@@ -179,7 +179,7 @@ export function openChannel(
     const connection: Connection = new Connection(pipe, options, {
       onSecure(fingerprint) {
         supervisor = fingerprint;
-        const { epoch, outputOffset, activityOffset, size, greeting, endsAt } =
+        const { epoch, outputOffset, activityOffset, size, greetings, endsAt } =
           options;
         const { cols, rows } = size;
         const hello = {
@@ -189,7 +189,7 @@ export function openChannel(
           activityOffset,
           cols,
           rows,
-          greeting,
+          ...greetings,
           endsAt: endsAt.getTime(),
         };
         connection.send(encodeMessage('hello', hello));

@@ -5,5 +5,6 @@ export type {
   ChannelExit,
   ChannelLane,
   ChannelOptions,
+  Greetings,
   Interrupt,
 } from './types';

@@ -33,7 +33,7 @@ export interface ChannelOptions {
   activityOffset: number;
   size: { cols: number; rows: number };
   /** Used by the first hello only. A bare line feed gains a carriage return. */
-  greeting: string;
+  greetings: Greetings;
   endsAt: Date;
   /** The server key's fingerprint from the first connection; any other is refused. */
   supervisor?: string;
@@ -73,4 +73,10 @@ export interface Channel {
    * itself when, after `onExit`, an `ack()` covers all the output.
    */
   close(): void;
+}
+
+export interface Greetings {
+  greeting: string;
+  /** The supervisor shows this one if it finds that process access does not let it read the app. */
+  greetingIfClosed: string;
 }

@@ -59,7 +59,14 @@ describe('the OpenAPI file', () => {
       Object.keys(sessionQuerySchema.shape),
     );
     expect(fieldsOf(schemas.Session)).toEqual(
-      Object.keys(viewOf({ createdAt: 0 }, [], 0, settingsWith())).sort(),
+      Object.keys(
+        viewOf(
+          { createdAt: 0, volumeAccess: true, runAs: '1:1' },
+          [],
+          0,
+          settingsWith(),
+        ),
+      ).sort(),
     );
   });
 

@@ -2,6 +2,7 @@ import {
   auditQuerySchema,
   evidenceQuerySchema,
   exportQuerySchema,
+  logsQuerySchema,
   pageQuerySchema,
   reportQuerySchema,
   sessionQuerySchema,
@@ -158,6 +159,17 @@ export const operations: Operation[] = [
     summary: 'A ticket for one terminal socket',
     responses: {
       200: { description: 'It works once, for 30 seconds', json: 'Ticket' },
+    },
+  },
+  {
+    method: 'get',
+    path: '/sessions/{id}/logs',
+    id: 'getLogs',
+    summary:
+      "The end of the target container's log, for the requester of an active session. Each read is audited",
+    query: logsQuerySchema,
+    responses: {
+      200: { description: 'By default at most 1 MiB', file: 'text/plain' },
     },
   },
   {

@@ -76,7 +76,7 @@ async function watchClocks(
 }
 
 async function watchShell(
-  { session, ports }: PhaseContext,
+  { session, lease, ports }: PhaseContext,
   { shell }: Relay,
   signal: AbortSignal,
 ): Promise<Ending | undefined> {
@@ -86,6 +86,11 @@ async function watchShell(
   let wasConnected = false;
   let checkedAt = clock();
   let stoppedAt: number | undefined;
+  let { appStopped } = session;
+  const noteApp = async (why: string) => {
+    if (why !== appStopped) await lease.note({ appStopped: why });
+    appStopped = why;
+  };
 
   for (; !signal.aborted; await pause(tickMs, signal)) {
     const said = shell.exit && endingOf(shell.exit);
@@ -99,7 +104,7 @@ async function watchShell(
       continue;
 
     // A cluster that does not answer ends nothing by itself: the channel may outlive that.
-    const loss = await debugPod.whyLost().catch(() => undefined);
+    const loss = await debugPod.whyLost(noteApp).catch(() => undefined);
     checkedAt = clock();
     // A stopped debug container is the first sign of an eviction or a restart, which is the better reason.
     if (loss && (loss.reason !== 'shell-lost' || !wasConnected)) return loss;

@@ -18,6 +18,7 @@ const patienceMs = {
   outage: 15 * seconds,
 };
 const diagnosisEveryMs = 500;
+const probeEveryMs = 200;
 
 /** Takes a session from `starting` to `active`. After a crash it runs again from the top. */
 export async function startSession(context: PhaseContext): Promise<void> {
@@ -56,7 +57,18 @@ export async function startSession(context: PhaseContext): Promise<void> {
 
   await step('launch');
   const { shell } = await persist('launch', context.relay);
-  await persist('launch', () => debugPod.launch(shell.keyFingerprint));
+  const findUser = async (ask: () => Promise<string | undefined>) => {
+    for (; ; await pause(probeEveryMs, signal)) {
+      await step('launch', "Finding out the app's user.");
+      const foundUser = await ask();
+      if (!foundUser) continue;
+      await lease.note({ foundUser });
+      return foundUser;
+    }
+  };
+  await persist('launch', () =>
+    debugPod.launch(shell.keyFingerprint, findUser),
+  );
 
   await step('attach');
   await connect(shell, debugPod, context, detail => step('attach', detail));

@@ -6,6 +6,7 @@ import {
   labels,
   product,
   ttlMinutesRange,
+  userProbeSuffix,
 } from '../../marks';
 import { debugRoleName } from '../../session/grant';
 import type { Installation } from '../installation';
@@ -40,6 +41,12 @@ export function hasGrantName(object: string): string {
 
 export function isDebugName(name: string): string {
   return `${name}.matches(${literal(debugNamePattern)})`;
+}
+
+/** A debug container's name, without the suffix of a user probe. Such a container is held to every rule of a shell, and nobody can attach to it. */
+export function sessionNameOf(container: string): string {
+  const name = `${container}.name`;
+  return `(${name}.endsWith(${literal(userProbeSuffix)}) ? ${name}.substring(0, size(${name}) - ${userProbeSuffix.length}) : ${name})`;
 }
 
 export function bindsDebugRole(object: string): string {

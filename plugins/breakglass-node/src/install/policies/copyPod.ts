@@ -45,7 +45,7 @@ function warrantedCopyRules(): Rule[] {
     ),
     ifWarranted(
       'nobody signed for a copy in which the app runs',
-      `${term('hold')} == "false" ||\nobject.spec.containers.exists(c, c.name == ${term('container')} && c.?command.orValue([]) == ${literal(holdCommand)})`,
+      `${term('hold')} == "false" ||\nvariables.containers.all(c, c.name != ${term('container')} || c.?command.orValue([]) == ${literal(holdCommand)})`,
     ),
     ifWarranted(
       'the copy would last longer than was signed for',

@@ -4,7 +4,7 @@ import { appMountRoot, tokenPath, wholeVolumeRoot } from '../../session/mounts';
 import { shellCommand } from '../../session/shell';
 import type { Installation } from '../installation';
 import { allOf, annotation, isEmpty, isOff, literal } from './cel';
-import { isDebugName } from './conditions';
+import { isDebugName, sessionNameOf } from './conditions';
 import { calledBy, requestsTo, type Policy, type Rule } from './policy';
 import {
   ifWarranted,
@@ -17,7 +17,7 @@ import {
 export const closedVolumes = `object.spec.?volumes.orValue([]).filter(v,
   has(v.hostPath) ||
   v.?projected.?sources.orValue([]).exists(s, has(s.serviceAccountToken) || has(s.podCertificate)) ||
-  object.spec.containers.exists(c, c.?volumeMounts.orValue([]).exists(m,
+  (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c, c.?volumeMounts.orValue([]).exists(m,
     m.name == v.name && m.mountPath == ${literal(tokenPath)}))
 ).map(v, v.name)`;
 
@@ -61,7 +61,7 @@ export function shellRules({ image }: Installation): Rule[] {
   return [
     ofEachShell(
       `a debug container must be named ${debugName('<session id>')}`,
-      isDebugName('c.name'),
+      isDebugName(sessionNameOf('c')),
     ),
     ofEachShell(
       `a debug container must run the pinned image, ${image}`,
@@ -126,7 +126,7 @@ export function shellRules({ image }: Installation): Rule[] {
     ),
     ofEachShell(
       `process access needs the session's id in the pod's annotation ${annotations.processAccess}`,
-      `(c.?targetContainerName.orValue("") == "" && ${isOff('object.spec', 'shareProcessNamespace')}) ||\nc.name == ${literal(debugName(''))} + ${annotation('object', annotations.processAccess)}`,
+      `(c.?targetContainerName.orValue("") == "" && ${isOff('object.spec', 'shareProcessNamespace')}) ||\n${sessionNameOf('c')} == ${literal(debugName(''))} + ${annotation('object', annotations.processAccess)}`,
     ),
   ];
 }

@@ -11,7 +11,7 @@ import { statementApi, witness } from '../../proof/attestation';
 import { proofClocks } from '../../proof/provider';
 import type { Installation } from '../installation';
 import { allOf, isEmpty, isOff, label, literal } from './cel';
-import { onGround } from './conditions';
+import { onGround, sessionNameOf } from './conditions';
 import type { Rule } from './policy';
 
 /** In the message of each refusal that can also mean that the authorizer has yet to see a new witness binding. */
@@ -142,12 +142,15 @@ export function shellWarrantVariables(
  */
 export function shellWarrantRules(mode: SignedTerms['mode']): Rule[] {
   const signedFor = (option: keyof SignedTerms) => `${term(option)} == "true"`;
+  const anyApp = (condition: string) =>
+    `(dyn(object.spec.containers) + dyn(object.spec.?initContainers.orValue([]))).exists(app,
+  app.name == ${term('container')} && ${condition})`;
   return [
     ...warrantRules(),
     ifWarranted(
       'the warrant is for another session',
       'size(variables.shells) == 1',
-      `${shell}.name == ${literal(debugName(''))} + ${term('session')}`,
+      `${sessionNameOf(shell)} == ${literal(debugName(''))} + ${term('session')}`,
     ),
     ifWarranted(
       'the warrant is for another mode',
@@ -159,14 +162,18 @@ export function shellWarrantRules(mode: SignedTerms['mode']): Rule[] {
     ),
     ifWarranted(
       'nobody signed for access to these volumes',
-      `${isEmpty(shell, 'volumeMounts')} || (${signedFor('volumeAccess')} &&
-(dyn(object.spec.containers) + dyn(object.spec.?initContainers.orValue([]))).exists(app,
-  app.name == ${term('container')} &&
-  ${shell}.volumeMounts.all(m, app.?volumeMounts.orValue([]).exists(own, own.name == m.name))))`,
+      `${isEmpty(shell, 'volumeMounts')} || (${signedFor('volumeAccess')} && (${
+        // A copy with only the shell has no app to compare with.
+        mode === 'copy' ? `!${anyApp('true')} ||\n` : ''
+      }${anyApp(`${shell}.volumeMounts.all(m, app.?volumeMounts.orValue([]).exists(own, own.name == m.name))`)}))`,
     ),
     ifWarranted(
       "nobody signed for a shell with the app's user",
       `${signedFor('processAccess')} || ${signedFor('volumeAccess')} ||\n(${shell}.securityContext.runAsUser == ${imageUser.uid} && ${shell}.securityContext.runAsGroup == ${imageUser.gid})`,
+    ),
+    ifWarranted(
+      'nobody signed for a shell with this user',
+      `${term('runAs')} in ["", string(${shell}.securityContext.runAsUser) + ":" + string(${shell}.securityContext.runAsGroup)]`,
     ),
     ifWarranted(
       'nobody signed for this network',

@@ -6,24 +6,29 @@ import type {
 } from '@kubernetes/client-node';
 import { posix } from 'node:path';
 import { imageUser, supervisorPath } from '../../image';
+import { debugName } from '../../marks';
 import { compact, pick } from '../fields';
-import { isSidecar } from '../target';
-import { lockedDown, nonRootUserOf } from '../user';
+import type { Launch } from '../shell';
+import { isSidecar, type Target } from '../target';
+import { lockedDown, shellUser } from '../user';
 import type { DownwardValues } from './downward';
 import { unlessProxied } from './mesh';
 import { unprivilegedContainer } from './privileges';
-import { appResources } from './resources';
 import { copyMounts } from './volumes';
 
-/** The app's image may have no `sleep`, so the supervisor is put here to serve as one. */
+/** The app's image may have no program of use, so the supervisor is put here to hold its container. */
 export const holdVolume: V1Volume = { name: 'breakglass-hold', emptyDir: {} };
 const holdMount = { name: holdVolume.name, mountPath: '/.breakglass' };
 
 export const holdCommand = [
   posix.join(holdMount.mountPath, posix.basename(supervisorPath)),
-  'sleep',
+  'hold',
 ];
 
+/**
+ * It comes first, and the kubelet starts no other container until its hook is done. An init
+ * container would take a second longer, because the kubelet must first notice that it has ended.
+ */
 export function holdInstaller(
   image: string,
   resources: V1ResourceRequirements,
@@ -32,7 +37,12 @@ export function holdInstaller(
     name: holdVolume.name,
     image,
     imagePullPolicy: 'IfNotPresent',
-    command: [supervisorPath, 'install', holdMount.mountPath],
+    command: [supervisorPath, 'sleep'],
+    lifecycle: {
+      postStart: {
+        exec: { command: [supervisorPath, 'install', holdMount.mountPath] },
+      },
+    },
     resources,
     securityContext: lockedDown(imageUser),
     volumeMounts: [holdMount],
@@ -40,10 +50,16 @@ export function holdInstaller(
 }
 
 export function heldContainer(
-  pod: V1Pod,
-  container: V1Container,
+  target: Target,
+  { sessionId, terms }: Launch,
   downward: DownwardValues,
 ): V1Container {
+  const { pod, container } = target;
+  const { command, args = [], securityContext } = container;
+  // `app` shows these to whoever wants to start it by hand.
+  const start = command?.length
+    ? ['command', ...command, ...args]
+    : ['args', ...args];
   return compact({
     ...pick(
       container,
@@ -54,9 +70,14 @@ export function heldContainer(
       'envFrom',
     ),
     command: holdCommand,
-    env: downward.env(container.env),
-    resources: appResources(container.resources, true),
-    securityContext: lockedDown(nonRootUserOf(pod, container)),
+    args: [debugName(sessionId), ...(start.length > 1 ? start : [])],
+    env: downward.env(container),
+    securityContext: {
+      ...lockedDown(shellUser(target, terms)),
+      readOnlyRootFilesystem:
+        !terms.processControl ||
+        Boolean(securityContext?.readOnlyRootFilesystem),
+    },
     volumeMounts: [
       ...copyMounts(pod, container, true),
       { ...holdMount, readOnly: true },
@@ -93,10 +114,9 @@ export function runningContainer(
         pick(port, 'name', 'containerPort', 'protocol'),
       ),
     }),
-    env: downward.env(container.env),
+    env: downward.env(container),
     // A preStop hook could sign the original out of whatever they share.
     lifecycle: compact({ postStart: unlessProxied(pod, postStart) }),
-    resources: appResources(container.resources, false),
     securityContext: unprivilegedContainer(container.securityContext),
     volumeMounts: copyMounts(pod, container, false),
   });

@@ -31,10 +31,33 @@ const holdVolume = { name: 'breakglass-hold', emptyDir: {} };
 const app = { name: 'app', image: 'registry.example/app:1' };
 const held = {
   ...app,
-  command: ['/.breakglass/breakglass-supervisor', 'sleep'],
+  command: ['/.breakglass/breakglass-supervisor', 'hold'],
+  args: [name],
+  resources: {
+    requests: { cpu: '1m', memory: '8Mi' },
+    limits: { cpu: '1000m', memory: '1024Mi' },
+  },
   securityContext: locked,
   volumeMounts: [{ ...holdMount, readOnly: true }],
 };
+const besideHeld = {
+  ...besideApp,
+  args: [...besideApp.args, `--app=held:${name}`],
+};
+const supervisor = '/usr/local/bin/breakglass-supervisor';
+const installer = {
+  name: 'breakglass-hold',
+  image,
+  imagePullPolicy: 'IfNotPresent',
+  command: [supervisor, 'sleep'],
+  lifecycle: {
+    postStart: { exec: { command: [supervisor, 'install', '/.breakglass'] } },
+  },
+  resources: { ...held.resources, limits: { cpu: '500m', memory: '32Mi' } },
+  securityContext: locked,
+  volumeMounts: [holdMount],
+};
+const seeing = { processAccess: true };
 const base = {
   restartPolicy: 'Never',
   activeDeadlineSeconds: 1800,
@@ -44,27 +67,23 @@ const base = {
 };
 const heldSpec = {
   ...base,
-  initContainers: [
-    {
-      name: 'breakglass-hold',
-      image,
-      imagePullPolicy: 'IfNotPresent',
-      command: [
-        '/usr/local/bin/breakglass-supervisor',
-        'install',
-        '/.breakglass',
-      ],
-      resources,
-      securityContext: locked,
-      volumeMounts: [holdMount],
-    },
-  ],
-  containers: [held, shell],
+  shareProcessNamespace: true,
+  containers: [installer, held, besideHeld],
   volumes: [holdVolume],
 };
 
+it.each(['plain', 'stateful', 'nodeAgent', 'meshed', 'downward'])(
+  'the default copy of the %s pod has only the shell',
+  kind => {
+    expect(copyOf(samplePods[kind]).spec).toEqual({
+      ...base,
+      containers: [shell],
+    });
+  },
+);
+
 it("holds the app asleep, under none of the original's labels", () => {
-  expect(copyOf(samplePods.plain)).toEqual({
+  expect(copyOf(samplePods.plain, seeing)).toEqual({
     apiVersion: 'v1',
     kind: 'Pod',
     metadata: {
@@ -83,6 +102,7 @@ it("holds the app asleep, under none of the original's labels", () => {
       },
       annotations: {
         'hangar.io/breakglass-original': 'web-0',
+        'hangar.io/breakglass-process-access': sessionId,
         'linkerd.io/inject': 'disabled',
         'openservicemesh.io/sidecar-injection': 'disabled',
         'consul.hashicorp.com/connect-inject': 'false',
@@ -103,7 +123,7 @@ it('lets through no field that it does not know', () => {
     resourceClaims: [{ name: 'gpu' }],
     containers: [{ ...app, newField: true }],
   };
-  expect(copyOf({ ...samplePods.plain, spec }).spec).toEqual(heldSpec);
+  expect(copyOf({ ...samplePods.plain, spec }, seeing).spec).toEqual(heldSpec);
   expect(copyOf({ ...samplePods.plain, spec }, { hold: false }).spec).toEqual({
     ...base,
     containers: [app, besideApp],
@@ -151,12 +171,15 @@ describe('of a pod with probes, hooks, a subPath and a token', () => {
       ...pod,
       shareProcessNamespace: true,
       containers: [
+        installer,
         {
           ...held,
           ...kept,
+          args: [name, 'command', '/web'],
+          resources: held.resources,
           volumeMounts: [...volumeMounts.slice(0, 2), ...held.volumeMounts],
         },
-        reading,
+        { ...reading, args: besideHeld.args },
       ],
       volumes: [...volumes.slice(0, 2), holdVolume],
     });
@@ -187,7 +210,7 @@ it("reads a StatefulSet's claim on its node, runs no init step and takes no DNS 
   const matchFields = [
     { key: 'metadata.name', operator: 'In', values: ['node-1'] },
   ];
-  expect(copyOf(samplePods.stateful).spec).toEqual({
+  expect(copyOf(samplePods.stateful, seeing).spec).toEqual({
     ...heldSpec,
     affinity: {
       nodeAffinity: {
@@ -197,6 +220,7 @@ it("reads a StatefulSet's claim on its node, runs no init step and takes no DNS 
       },
     },
     containers: [
+      installer,
       {
         ...held,
         env: [{ name: 'POD', value: 'web-0' }],
@@ -212,8 +236,7 @@ it("reads a StatefulSet's claim on its node, runs no init step and takes no DNS 
           ...held.volumeMounts,
         ],
       },
-      { ...held, name: 'proxy' },
-      shell,
+      besideHeld,
     ],
     volumes: [
       {
@@ -239,7 +262,7 @@ it('runs the init steps of a running copy, which goes by its own name', () => {
 });
 
 it("leaves behind a node agent's privileges and all that it has of the node", () => {
-  expect(copyOf(samplePods.nodeAgent).spec).toEqual(heldSpec);
+  expect(copyOf(samplePods.nodeAgent, seeing).spec).toEqual(heldSpec);
   expect(copyOf(samplePods.nodeAgent, { hold: false }).spec).toEqual({
     ...base,
     containers: [
@@ -258,8 +281,9 @@ it("leaves out a mesh's containers, unless one is the target", () => {
     containers: [app, besideApp],
   });
   expect(
-    copyOf(samplePods.meshed, {}, { container: 'istio-proxy' }).spec.containers,
-  ).toEqual([held, { ...held, name: 'istio-proxy' }, shell]);
+    copyOf(samplePods.meshed, seeing, { container: 'istio-proxy' }).spec
+      .containers,
+  ).toEqual([installer, { ...held, name: 'istio-proxy' }, besideHeld]);
 });
 
 it("keeps a sidecar's startup probe and hook, unless a mesh's proxy would have to answer them", () => {
@@ -280,10 +304,8 @@ it("keeps a sidecar's startup probe and hook, unless a mesh's proxy would have t
 });
 
 it("shows the app the original's labels and annotations", () => {
-  const { metadata, spec } = copyOf(samplePods.downward, {
-    volumeAccess: true,
-  });
-  expect(spec.containers[0].env).toEqual([
+  const { metadata, spec } = copyOf(samplePods.downward, seeing);
+  expect(spec.containers[1].env).toEqual([
     { name: 'APP', value: 'web' },
     { name: 'NOTE', value: 'costs $$(APP)' },
     ...samplePods.downward.spec.containers[0].env.slice(2),
@@ -295,7 +317,7 @@ it("shows the app the original's labels and annotations", () => {
 
 it('gives the shell the whole volume where a subPathExpr depends on a Secret', () => {
   expect(
-    copyOf(samplePods.downward, { volumeAccess: true }).spec.containers[1]
+    copyOf(samplePods.downward, { volumeAccess: true }).spec.containers[0]
       .volumeMounts,
   ).toEqual([
     { name: 'info', mountPath: '/mnt/app/info', readOnly: true },
@@ -313,17 +335,27 @@ it('keeps the kind of node, but no rule about other pods and no GPU', () => {
       overhead: { cpu: '1' },
     },
   };
-  expect(copyOf(pod).spec).toEqual({
+  expect(copyOf(pod, seeing).spec).toEqual({
     ...heldSpec,
     nodeSelector,
     tolerations,
     runtimeClassName: 'gvisor',
-    containers: [{ ...held, resources: { limits: { cpu: '2' } } }, shell],
+    containers: [
+      installer,
+      {
+        ...held,
+        resources: {
+          ...held.resources,
+          limits: { cpu: '2000m', memory: '1024Mi' },
+        },
+      },
+      besideHeld,
+    ],
   });
 });
 
 it('gives the shell storage of its own under an ephemeral-storage limit, and caps its log', () => {
-  expect(copyOf(samplePods.smallDisk).spec.containers[1]).toEqual({
+  expect(copyOf(samplePods.smallDisk).spec.containers[0]).toEqual({
     ...shell,
     args: [...shell.args, '--log-cap=16777216'],
     resources: {
@@ -348,30 +380,88 @@ it.each([
   },
 );
 
-it('sizes the shell to fit a LimitRange', () => {
-  const limits = [
-    {
-      type: 'Container',
-      min: { memory: '512Mi' },
-      max: { cpu: '200m' },
-      maxLimitRequestRatio: { cpu: '3' },
-    },
-  ];
+it("gives a held app the original's resources in its variables and files, also another container's", () => {
+  const of = (resource, more) => ({ resourceFieldRef: { resource, ...more } });
+  const spec = {
+    containers: [
+      {
+        ...app,
+        resources: { requests: { cpu: '250m' }, limits: { memory: '1Gi' } },
+        env: [
+          of('requests.cpu', { divisor: '0' }),
+          of('requests.cpu', { divisor: '1m' }),
+          of('limits.memory', { divisor: '1Mi' }),
+          of('limits.memory', { containerName: 'other' }),
+          of('limits.cpu'),
+        ].map(valueFrom => ({ name: 'X', valueFrom })),
+        volumeMounts: [{ name: 'info', mountPath: '/info' }],
+      },
+      { name: 'other', resources: { limits: { memory: '1k' } } },
+    ],
+    volumes: [
+      {
+        name: 'info',
+        downwardAPI: {
+          items: [
+            { path: 'm', ...of('limits.memory', { containerName: 'app' }) },
+          ],
+        },
+      },
+    ],
+  };
+  const pod = { ...samplePods.plain, spec };
   expect(
-    copyOf(samplePods.plain, {}, { limitRanges: [{ spec: { limits } }] }).spec
-      .containers[1].resources,
-  ).toEqual({
-    requests: { cpu: '67m', memory: '512Mi' },
-    limits: { cpu: '200m', memory: '512Mi' },
-  });
+    copyOf(pod, seeing).spec.containers[1].env.map(({ value }) => value),
+  ).toEqual(['1', '250', '1024', '1000', undefined]);
+  const copy = copyOf(pod, { volumeAccess: true });
+  const [, key] =
+    copy.spec.volumes[0].downwardAPI.items[0].fieldRef.fieldPath.split("'");
+  expect(copy.metadata.annotations[key]).toBe(`${2 ** 30}`);
 });
 
-it("adds the shell's share to a budget for the whole pod", () => {
+it('mounts whole what lies inside a claim in which the original never made a place for it', () => {
   const spec = {
-    ...samplePods.plain.spec,
-    resources: { limits: { cpu: '1', memory: '1Gi' } },
+    containers: [
+      {
+        ...app,
+        volumeMounts: [
+          { name: 'data', mountPath: '/data' },
+          { name: 'config', mountPath: '/data/config' },
+        ],
+      },
+    ],
+    volumes: [
+      { name: 'data', persistentVolumeClaim: { claimName: 'data' } },
+      { name: 'config', configMap: { name: 'web' } },
+    ],
   };
-  expect(copyOf({ ...samplePods.plain, spec }).spec.resources).toEqual({
-    limits: { cpu: '1500m', memory: '1536Mi' },
-  });
+  const pathsWith = status =>
+    copyOf(
+      { spec, status: { containerStatuses: [{ name: 'app', ...status }] } },
+      { volumeAccess: true },
+    ).spec.containers[0].volumeMounts.map(({ mountPath }) => mountPath);
+  expect(pathsWith({})).toEqual(['/mnt/app/data', '/mnt/volumes/config']);
+  expect(pathsWith({ containerID: 'containerd://1' })).toEqual([
+    '/mnt/app/data',
+    '/mnt/app/data/config',
+  ]);
+});
+
+it("runs a held app as the shell's user, and with process control leaves its root as writable as it was", () => {
+  const contextsOf = (pod, terms) =>
+    copyOf(pod, { ...seeing, ...terms })
+      .spec.containers.slice(1)
+      .map(({ securityContext }) => securityContext);
+  expect(contextsOf(samplePods.plain, { runAs: '1234:5678' })).toEqual([
+    asApp,
+    asApp,
+  ]);
+  expect(contextsOf(samplePods.plain, { processControl: true })).toEqual([
+    { ...locked, readOnlyRootFilesystem: false },
+    locked,
+  ]);
+  expect(contextsOf(samplePods.restricted, { processControl: true })).toEqual([
+    asApp,
+    asApp,
+  ]);
 });

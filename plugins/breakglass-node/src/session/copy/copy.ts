@@ -4,6 +4,7 @@ import type {
   V1Pod,
   V1ResourceRequirements,
 } from '@kubernetes/client-node';
+import { BreakglassError } from '@tower/plugin-breakglass-common/internal';
 import {
   annotations,
   debugName,
@@ -14,7 +15,6 @@ import {
 import { copyBounds, defaultShellLimits } from '../bounds';
 import { compact, pick } from '../fields';
 import { logCapWithin, smallestLogCap } from '../logCap';
-import { shareableMounts, shellMounts } from '../mounts';
 import { amountOf } from '../quantity';
 import { buildShell, type Launch } from '../shell';
 import { targetOf, type Target } from '../target';
@@ -29,8 +29,8 @@ import { lineupOf } from './lineup';
 import { meshOptOut } from './mesh';
 import { copyPlacement } from './placement';
 import { unprivilegedPod } from './privileges';
-import { podResources, shellResources } from './resources';
-import { copyMounts, copyVolume, mountedVolumes } from './volumes';
+import { sizeCopy } from './resources';
+import { copyShellMounts, copyVolume, mountedVolumes } from './volumes';
 
 /** These would add variables to every container, and the policy admits no shell that has any. The app's containers keep the original's. */
 const agentOptOut = {
@@ -54,26 +54,30 @@ export function copyLabels(network: string): Record<string, string> {
 
 export function buildCopy(pod: V1Pod, launch: Launch): V1Pod {
   const target = targetOf(pod, launch.container);
-  const { hold, processAccess } = launch.terms;
-  const { init, main } = lineupOf(target, hold);
+  const { terms, limitRanges, limits } = launch;
+  const { hold, processAccess } = terms;
+  const { init, main } = lineupOf(target, terms);
   const downward = new DownwardValues(pod, hold, [...init, ...main]);
-  const resources = shellResources(
-    target.spec,
-    launch.limitRanges,
-    launch.limits,
-  );
+  const sizes = sizeCopy(target, terms, limitRanges, limits);
+  if (sizes.refusal)
+    throw new BreakglassError('target-unusable', sizes.refusal);
 
   const copyContainer = (container: V1Container) =>
-    (hold ? heldContainer : runningContainer)(pod, container, downward);
-  const initContainers = hold
-    ? [holdInstaller(launch.image, resources)]
-    : init.map(copyContainer);
+    compact({
+      ...(hold
+        ? heldContainer(target, launch, downward)
+        : runningContainer(pod, container, downward)),
+      resources: sizes.apps[container.name],
+    });
+  const hasHold = hold && processAccess;
+  const initContainers = init.map(copyContainer);
   // The shell starts last, when the app's containers have made the mount points of nested volumes.
   const containers = [
+    ...(hasHold ? [holdInstaller(launch.image, sizes.installer)] : []),
     ...main.map(copyContainer),
-    copyShell(target, launch, resources),
+    copyShell(target, launch, sizes.shell),
   ];
-  const volumes = mountedVolumes(pod, [...init, ...main], hold).map(volume =>
+  const volumes = mountedVolumes(target, terms).map(volume =>
     copyVolume(volume, downward, hold),
   );
 
@@ -102,10 +106,10 @@ export function buildCopy(pod: V1Pod, launch: Launch): V1Pod {
       automountServiceAccountToken: false,
       shareProcessNamespace: processAccess,
       securityContext: unprivilegedPod(target.spec.securityContext),
-      resources: podResources(target.spec, resources, hold),
+      resources: sizes.pod,
       initContainers,
       containers,
-      volumes: hold ? [...volumes, holdVolume] : volumes,
+      volumes: hasHold ? [...volumes, holdVolume] : volumes,
     }),
   };
 }
@@ -124,15 +128,9 @@ function copyShell(
   launch: Launch,
   resources: V1ResourceRequirements,
 ): V1Container {
-  const appMounts = copyMounts(target.pod, target.container, launch.terms.hold);
-  // The shell has no environment in which to expand a subPathExpr.
-  const mounts = shellMounts(
-    shareableMounts(appMounts, target.spec.volumes),
-    mount => !mount.subPathExpr,
-  );
   return {
     ...buildShell(target, launch, {
-      mounts,
+      mounts: copyShellMounts(target, launch.terms),
       logCap: copyLogCap(resources),
       bounds: copyBounds(resources, launch.limits ?? defaultShellLimits),
     }),

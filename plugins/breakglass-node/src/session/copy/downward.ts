@@ -8,7 +8,8 @@ import type {
 import { createHash } from 'node:crypto';
 import { annotations } from '../../marks';
 import { pick } from '../fields';
-import { KiB } from '../quantity';
+import { amountOf, KiB } from '../quantity';
+import { everyContainer } from '../target';
 
 /** A pod's annotations may total 256 KiB. */
 const largestCarriedValue = 64 * KiB;
@@ -84,12 +85,15 @@ export class DownwardValues {
     private readonly containers: V1Container[],
   ) {}
 
-  env(variables: V1EnvVar[] = []): V1EnvVar[] {
-    return variables
+  env({ name: own, env = [] }: V1Container): V1EnvVar[] {
+    return env
       .filter(({ valueFrom }) => this.canMeasure(valueFrom?.resourceFieldRef))
       .map(variable => {
-        const { fieldRef, fileKeyRef } = variable.valueFrom ?? {};
-        const value = fieldRef && this.originalValue(fieldRef.fieldPath);
+        const { fieldRef, fileKeyRef, resourceFieldRef } =
+          variable.valueFrom ?? {};
+        const value = fieldRef
+          ? this.originalValue(fieldRef.fieldPath)
+          : this.originalAmount(resourceFieldRef, own);
         // Kubernetes expands $(NAME) in a literal value, and reads $$ as $.
         if (value !== undefined)
           return {
@@ -110,8 +114,11 @@ export class DownwardValues {
     return items
       .filter(item => this.canMeasure(item.resourceFieldRef))
       .map(item => {
-        const fieldPath = item.fieldRef?.fieldPath ?? '';
-        const value = this.originalValue(fieldPath);
+        const fieldPath =
+          item.fieldRef?.fieldPath ?? JSON.stringify(item.resourceFieldRef);
+        const value = item.fieldRef
+          ? this.originalValue(fieldPath)
+          : this.originalAmount(item.resourceFieldRef);
         if (
           value === undefined ||
           Buffer.byteLength(value) > largestCarriedValue
@@ -134,9 +141,37 @@ export class DownwardValues {
     return labelOrAnnotation(this.original, fieldPath);
   }
 
+  /** A held copy has other resources than the original. An unset limit is the node's, which only the kubelet knows. */
+  private originalAmount(
+    selector: V1ResourceFieldSelector | undefined,
+    own?: string,
+  ): string | undefined {
+    if (!selector || !this.hold) return undefined;
+    const { resources } =
+      everyContainer(this.original.spec).find(
+        ({ name }) => name === (selector.containerName || own),
+      ) ?? {};
+    const [side, resource] = selector.resource.split(/\.(.*)/);
+    const quantity =
+      side === 'limits'
+        ? resources?.limits?.[resource]
+        : (resources?.requests?.[resource] ?? '0');
+    const thousandths = (text: string) => Math.round(amountOf(text) * 1000);
+    return (
+      quantity &&
+      String(
+        Math.ceil(
+          thousandths(quantity) /
+            (thousandths(selector.divisor ?? '1') || 1000),
+        ),
+      )
+    );
+  }
+
   private canMeasure(selector?: V1ResourceFieldSelector): boolean {
     return (
       !selector?.containerName ||
+      this.originalAmount(selector) !== undefined ||
       this.containers.some(({ name }) => name === selector.containerName)
     );
   }

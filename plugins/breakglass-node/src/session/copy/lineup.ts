@@ -1,5 +1,6 @@
 import type { V1Container } from '@kubernetes/client-node';
-import { isSidecar, type Target } from '../target';
+import type { Terms } from '@tower/plugin-breakglass-common/internal';
+import type { Target } from '../target';
 import { isMeshContainer } from './mesh';
 
 /** Which of the original's containers a copy has. */
@@ -10,14 +11,14 @@ export interface Lineup {
 
 export function lineupOf(
   { pod, spec, container: chosen }: Target,
-  hold: boolean,
+  { hold, processAccess }: Pick<Terms, 'hold' | 'processAccess'>,
 ): Lineup {
+  // A sleeping container is of use only to a shell that can see it, and has no reason to start first.
+  if (hold) return { init: [], main: processAccess ? [chosen] : [] };
   const belongs = (container: V1Container) =>
     container === chosen || !isMeshContainer(pod, container);
-  const init = (spec.initContainers ?? []).filter(belongs);
-  const main = spec.containers.filter(belongs);
-  // Asleep, a native sidecar has no reason to start first.
-  return hold
-    ? { init: [], main: [...main, ...init.filter(isSidecar)] }
-    : { init, main };
+  return {
+    init: (spec.initContainers ?? []).filter(belongs),
+    main: spec.containers.filter(belongs),
+  };
 }

@@ -1,33 +1,70 @@
 import type { V1Container } from '@kubernetes/client-node';
-import type { Terms } from '@tower/plugin-breakglass-common/internal';
-import { shareableMounts } from '../mounts';
+import {
+  isSensitive,
+  type Terms,
+} from '@tower/plugin-breakglass-common/internal';
+import { copyBounds, type ShellLimits } from '../bounds';
 import { about, when, wholeVolumeNotice } from '../notices';
-import { describeBytes } from '../quantity';
+import { amountOf, describeBytes } from '../quantity';
 import { isSidecar, type Target } from '../target';
 import { copyLogCap } from './copy';
 import { lineupOf } from './lineup';
 import { requiredNode } from './placement';
 import { isPrivileged } from './privileges';
-import { ordinaryResources, shellResources } from './resources';
+import { ordinaryResources, type CopySizes } from './resources';
 import {
-  copyMounts,
   isCarried,
   isSharedStorage,
   mountedVolumes,
+  sharedWithShell,
   startsEmpty,
 } from './volumes';
 
 const namesOf = (things: { name: string }[]) => things.map(({ name }) => name);
 
 /** What a copy will lack, or do differently from the original. */
-export function copyNotices(target: Target, terms: Terms): string[] {
-  const { init, main } = lineupOf(target, terms.hold);
+export function copyNotices(
+  target: Target,
+  terms: Terms,
+  sizes: CopySizes,
+  limits: ShellLimits,
+): string[] {
+  const { init, main } = lineupOf(target, terms);
   const containers = [...init, ...main];
-  const logCap = copyLogCap(shellResources(target.spec));
+  const seen =
+    terms.hold && terms.volumeAccess ? [target.container] : containers;
   return [
     ...containerNotices(target, containers, terms),
-    ...storageNotices(target, containers, terms),
+    ...storageNotices(target, seen, terms),
     ...nodeNotices(target, containers, terms),
+    ...sizeNotices(containers, sizes, limits),
+  ];
+}
+
+function sizeNotices(
+  containers: V1Container[],
+  { shell, apps }: CopySizes,
+  limits: ShellLimits,
+): string[] {
+  const logCap = copyLogCap(shell);
+  const { memory, scratch } = copyBounds(shell, limits);
+  const lowered = containers.flatMap(({ name, resources }) =>
+    Object.entries(apps[name].limits ?? {}).flatMap(([resource, limit]) =>
+      amountOf(limit) < amountOf(resources?.limits?.[resource] ?? '0')
+        ? [`${name} a ${resource} limit of ${limit}`]
+        : [],
+    ),
+  );
+  return [
+    ...about(
+      lowered,
+      list =>
+        `To fit the namespace's LimitRange, the copy gives ${list}, which is less than the original has.`,
+    ),
+    ...when(
+      scratch < limits.scratchBytes,
+      `To fit the namespace's LimitRange, the shell gets ${describeBytes(memory)} of memory, with ${describeBytes(scratch)} of scratch space among that.`,
+    ),
     ...(logCap
       ? [
           `The copy has an ephemeral-storage limit, so the session ends before it has logged ${describeBytes(logCap)}.`,
@@ -39,16 +76,17 @@ export function copyNotices(target: Target, terms: Terms): string[] {
 function containerNotices(
   target: Target,
   containers: V1Container[],
-  { hold }: Terms,
+  terms: Terms,
 ): string[] {
-  const { spec } = target;
-  const whenRunning = lineupOf(target, false);
-  const steps = namesOf(
-    whenRunning.init.filter(container => !isSidecar(container)),
-  );
+  const { spec, container: chosen } = target;
+  const { hold, processAccess } = terms;
+  const whenRunning = lineupOf(target, { hold: false, processAccess });
+  const all = [...whenRunning.init, ...whenRunning.main];
+  const isStep = (container: V1Container) =>
+    whenRunning.init.includes(container) && !isSidecar(container);
+  const steps = namesOf(all.filter(isStep));
   const mesh = [...(spec.initContainers ?? []), ...spec.containers].filter(
-    container =>
-      ![...whenRunning.init, ...whenRunning.main].includes(container),
+    container => !all.includes(container),
   );
   const meshNotices = about(
     namesOf(mesh),
@@ -58,13 +96,17 @@ function containerNotices(
   if (hold) {
     return [
       ...about(
-        steps,
+        isSensitive(terms)
+          ? namesOf(all.slice(0, all.indexOf(chosen)).filter(isStep))
+          : [],
         list =>
           `A held copy runs no init step, so whatever ${list} would prepare is missing.`,
       ),
       ...about(
-        namesOf(whenRunning.init.filter(isSidecar)),
-        list => `Sidecars sleep too: ${list}.`,
+        processAccess
+          ? namesOf(all.filter(each => each !== chosen && !isStep(each)))
+          : [],
+        list => `A held copy has only ${chosen.name}, and lacks ${list}.`,
       ),
       ...meshNotices,
     ];
@@ -99,10 +141,10 @@ function containerNotices(
 function storageNotices(
   target: Target,
   containers: V1Container[],
-  { hold, volumeAccess }: Terms,
+  terms: Terms,
 ): string[] {
-  const { pod, spec } = target;
-  const volumes = mountedVolumes(pod, containers, hold);
+  const { spec } = target;
+  const volumes = mountedVolumes(target, terms);
   const used = namesOf(
     containers.flatMap(({ volumeMounts = [] }) => volumeMounts),
   );
@@ -111,9 +153,7 @@ function storageNotices(
   );
   const devices = containers.flatMap(({ volumeDevices = [] }) => volumeDevices);
   const node = requiredNode(target, volumes);
-  const shellMounts = volumeAccess
-    ? shareableMounts(copyMounts(pod, target.container, hold), volumes)
-    : [];
+  const { mounts, fitsInPlace } = sharedWithShell(target, terms);
   return [
     ...about(
       namesOf(volumes.filter(isSharedStorage)),
@@ -134,7 +174,7 @@ function storageNotices(
       list =>
         `A copy gets no host paths, block devices or directly attached disks, so it lacks ${list}.`,
     ),
-    ...shellMounts.filter(mount => mount.subPathExpr).map(wholeVolumeNotice),
+    ...mounts.filter(mount => !fitsInPlace(mount)).map(wholeVolumeNotice),
   ];
 }
 
@@ -154,7 +194,7 @@ function nodeNotices(
   }).flatMap(([name, shared]) => (shared ? [name] : []));
   const devices = containers
     .flatMap(({ resources }) => Object.keys(resources?.limits ?? {}))
-    .filter(name => !ordinaryResources.includes(name));
+    .filter(name => !ordinaryResources.some(each => each === name));
   const { podAffinity, podAntiAffinity } = spec.affinity ?? {};
   return [
     ...about(

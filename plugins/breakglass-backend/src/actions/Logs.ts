@@ -1,0 +1,113 @@
+import {
+  BreakglassError,
+  type LogsQuery,
+} from '@tower/plugin-breakglass-common/internal';
+import { debugName } from '@tower/plugin-breakglass-node/internal';
+import { createHash } from 'node:crypto';
+import type { AuditLog } from '../audit/AuditLog';
+import { ClusterError } from '../cluster/ClusterError';
+import type { Clusters } from '../cluster/Clusters';
+import type { SessionRecord } from '../sessions/record';
+import type { Settings } from '../settings';
+import type { Person } from '../targets/Directory';
+import { wrongState } from './refusals';
+
+export interface LogsDeps {
+  clusters: Clusters;
+  audit: AuditLog;
+  settings: Settings;
+}
+
+/** The kubelet answers 200 with this for a container that it has since removed. */
+const removed = /^unable to retrieve container logs for \S+$/;
+
+/** The target container's log, which only a running session's grant opens. */
+export class Logs {
+  constructor(private readonly deps: LogsDeps) {}
+
+  async read(
+    person: Person,
+    session: SessionRecord,
+    query: LogsQuery,
+  ): Promise<Buffer> {
+    const { clusters, audit, settings } = this.deps;
+    if (session.state !== 'active')
+      throw wrongState(session, 'read the log of');
+    const { id, namespace, container } = session;
+    const { previous = false } = query;
+    const cluster = clusters.named(session.cluster);
+    const inCopy = isOfCopy(session, query);
+    const pod = inCopy ? debugName(id) : session.pod;
+
+    const { content, isCut } = await cluster
+      .log({
+        namespace,
+        pod,
+        container,
+        previous,
+        bytes: settings.limits.logBytes,
+      })
+      .catch(error => {
+        throw whyNoLog(error, container) ?? error;
+      });
+    // Afterwards, so that a newer pod of the same name cannot have answered.
+    const current = inCopy || (await cluster.pod({ namespace, name: pod }));
+    if (current !== true && current?.metadata?.uid !== session.podUid)
+      throw new BreakglassError(
+        'not-found',
+        `Pod ${pod} is gone, and its log with it.`,
+      );
+    if (removed.test(content.toString()))
+      throw new BreakglassError(
+        'not-found',
+        `The node no longer has that log of ${container}.`,
+      );
+
+    await audit.record({
+      type: 'logs',
+      actor: person.ref,
+      sessionId: id,
+      details: {
+        pod,
+        container,
+        previous,
+        bytes: content.length,
+        isCut,
+        sha256: createHash('sha256').update(content).digest('hex'),
+      },
+    });
+    return content;
+  }
+}
+
+function isOfCopy(
+  { mode, hold }: SessionRecord,
+  { pod, previous }: LogsQuery,
+): boolean {
+  const runsInCopy = mode === 'copy' && !hold;
+  if (pod === 'copy' && !runsInCopy)
+    throw new BreakglassError(
+      'malformed',
+      'pod: can be copy only for a copy in which the app runs.',
+    );
+  return pod ? pod === 'copy' : runsInCopy && !previous;
+}
+
+function whyNoLog(
+  error: unknown,
+  container: string,
+): BreakglassError | undefined {
+  if (!(error instanceof ClusterError)) return undefined;
+  if (error.reason === 'NotFound')
+    return new BreakglassError(
+      'not-found',
+      'The pod is gone, and its log with it.',
+    );
+  if (error.reason !== 'BadRequest') return undefined;
+  return new BreakglassError(
+    'not-found',
+    error.words.startsWith('previous terminated')
+      ? `${container} has not restarted, so it has no earlier log.`
+      : `There is no log: ${error.words}.`,
+  );
+}
