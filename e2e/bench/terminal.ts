@@ -50,6 +50,11 @@ export async function starts(bench: Bench): Promise<Figure[]> {
     () => ours({}),
     () => theirs(`copy-${++copies}`),
   );
+  const held = await interleave(
+    9,
+    () => ours({ processAccess: true, volumeAccess: true }),
+    () => theirs(`copy-${++copies}`),
+  );
   const live = await interleave(
     9,
     () => ours({ mode: 'live', restart: false }),
@@ -60,11 +65,18 @@ export async function starts(bench: Bench): Promise<Figure[]> {
       atMost: 0.8,
     }),
     compare(
-      'Start to first prompt, held copy',
+      'Start to first prompt, default copy',
       'ms',
       '`kubectl debug -it --copy-to`',
       copy,
-      { atMost: 1.2 },
+      { atMost: 0.7 },
+    ),
+    compare(
+      'Start to first prompt, held copy with process access',
+      'ms',
+      '`kubectl debug -it --copy-to`',
+      held,
+      { atMost: 1.3 },
     ),
   ];
 }

@@ -412,6 +412,21 @@ for (const { version, tag } of versions) {
           portal.shell(profiled, { network: 'pod' }),
         );
 
+        for (const mode of ['live', 'copy'] as const) {
+          const named = await portal.approved({
+            mode,
+            volumeAccess: true,
+            runAs: '7:8',
+          });
+          await portal.admits(portal.shell(named));
+          for (const runAs of ['7:9', '9:8', undefined])
+            await refuses(
+              shellPolicy[mode],
+              'with this user',
+              portal.shell(named, { runAs }),
+            );
+        }
+
         const wide = { volumeAccess: true, minutes: 60 } as const;
         await portal.admits(
           portal.shell(
@@ -451,6 +466,22 @@ for (const { version, tag } of versions) {
           );
           await declare(seeing);
           await portal.admits(portal.shell(seeing));
+          const asProbe = (call: Call): Call => ({
+            ...call,
+            body: JSON.parse(
+              JSON.stringify(call.body).replace(
+                /("name":"breakglass-[^"]+)/,
+                '$1-user',
+              ),
+            ),
+          });
+          await portal.admits(asProbe(portal.shell(seeing)));
+          await declare(live);
+          await refuses(
+            'debug-container',
+            'nobody signed for process',
+            asProbe(portal.shell(live, { processAccess: true })),
+          );
         } finally {
           const annotations = { [objects.annotations.processAccess]: null };
           await cluster.settle({

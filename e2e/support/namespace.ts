@@ -25,6 +25,8 @@ export interface NamespaceOptions {
   podSpec?: V1PodSpec;
   /** Makes one pod named `web`, which no controller owns, in place of the Deployment. */
   bare?: boolean;
+  /** Makes a Job that tries once, in place of the Deployment. */
+  job?: boolean;
   /** Created before the pods. */
   objects?: object[];
   /** What to wait for. Default: `ready`. Use `created` for pods that crash. */
@@ -76,6 +78,7 @@ export async function createNamespace(
     replicas = 1,
     podSpec,
     bare,
+    job,
     objects = [],
     until = 'ready',
   } = options;
@@ -107,13 +110,18 @@ export async function createNamespace(
   await callCluster('POST', `${inCore}/secrets`, secret);
   await callCluster('POST', `${inCore}/services`, service);
   if (objects.length > 0) await apply(objects, { namespace: name });
-  await (bare
-    ? callCluster('POST', `${inCore}/pods`, pod)
-    : callCluster(
-        'POST',
-        `/apis/apps/v1/namespaces/${name}/deployments`,
-        deployment,
-      ));
+  if (bare) await callCluster('POST', `${inCore}/pods`, pod);
+  else if (job)
+    await callCluster('POST', `/apis/batch/v1/namespaces/${name}/jobs`, {
+      metadata: deployment.metadata,
+      spec: { backoffLimit: 0, template: deployment.spec?.template },
+    });
+  else
+    await callCluster(
+      'POST',
+      `/apis/apps/v1/namespaces/${name}/deployments`,
+      deployment,
+    );
 
   let pods: V1Pod[] = [];
   await waitFor(

@@ -11,7 +11,12 @@ export {
   type ControlPlane,
   startControlPlane,
 } from './cluster/bareControlPlane.ts';
-export { BUSYBOX_IMAGE, WAYS_IMAGE } from './cluster/imageNames.ts';
+export {
+  BUSYBOX_IMAGE,
+  JAVA_IMAGE,
+  PYTHON_IMAGE,
+  WAYS_IMAGE,
+} from './cluster/imageNames.ts';
 export { applyManifests, renderLabManifests } from './cluster/manifests.ts';
 export { callCluster, readFromCluster } from './cluster/call.ts';
 export { listOf } from './cluster/kubectl.ts';

@@ -3,6 +3,7 @@ import { localUrl } from './addresses.ts';
 import {
   buildDebugToolbox,
   buildLabImages,
+  buildRuntimeImages,
   type Image,
 } from './cluster/images.ts';
 import { applyManifests, renderLabManifests } from './cluster/manifests.ts';
@@ -57,8 +58,9 @@ async function startOnOwnCluster(
   listeners: Listeners,
 ): Promise<void> {
   const demo = settings.replicas > 0;
-  const [labImages, debugImage] = await Promise.all([
+  const [labImages, runtimeImages, debugImage] = await Promise.all([
     installNodePackages().then(buildLabImages),
+    demo ? buildRuntimeImages() : [],
     buildDebugToolbox(),
     demo && preparePortal(),
   ]);
@@ -70,7 +72,9 @@ async function startOnOwnCluster(
       await startLabControlPlane(manifests);
       await Promise.all([createIdentity(), createDemoNamespaces()]);
     }),
-    step('Loading the images', () => loadImages([...labImages, debugImage])),
+    step('Loading the images', () =>
+      loadImages([...labImages, ...runtimeImages, debugImage]),
+    ),
     step("Starting the demo's database", startShopDatabase),
     startPortalsServices(settings),
   ]);

@@ -8,6 +8,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	_ "net/http/pprof"
 	"os"
 	"os/signal"
 	"strconv"
@@ -66,6 +67,7 @@ func main() {
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT)
 	go func() { log.Fatal(http.ListenAndServe(c.Listen, nil)) }()
+	go http.ListenAndServe("localhost:6060", nil) // where Go apps serve their profiles
 	log.Printf("listening on %s", c.Listen)
 	<-stop
 }

@@ -22,10 +22,13 @@ import { runInside } from '../sandbox/inside.ts';
 import {
   BUSYBOX_IMAGE,
   DEBUG_IMAGE_NAME,
+  JAVA_IMAGE,
   PAUSE_IMAGE,
+  PYTHON_IMAGE,
   WAYS_IMAGE,
   WEB_IMAGE,
 } from './imageNames.ts';
+import { addJavaApp, addPythonApp } from './runtimes.ts';
 
 export interface Image {
   reference: string;
@@ -69,6 +72,29 @@ export async function buildLabImages(): Promise<Image[]> {
   ];
 }
 
+/** A node with no portal does without these. */
+export async function buildRuntimeImages(): Promise<Image[]> {
+  return [
+    await buildImage(
+      JAVA_IMAGE,
+      {
+        Entrypoint: ['/opt/java/bin/java', '-cp', '/app', 'Transfers'],
+        User: 'transfers',
+      },
+      addJavaApp,
+    ),
+    await buildImage(
+      PYTHON_IMAGE,
+      {
+        Cmd: ['python3', 'rates.py'],
+        WorkingDir: '/srv',
+        Env: ['PATH=/usr/bin'],
+      },
+      addPythonApp,
+    ),
+  ];
+}
+
 export async function importImage({
   reference,
   archive,
@@ -91,9 +117,9 @@ async function buildImage(
   fill: (rootfs: string) => Promise<void>,
 ): Promise<Image> {
   const recipe = fingerprint(checkout, [
-    'lab/demo/web/*',
+    'lab/demo/{web,java,python}/**',
     `${WAYS_SOURCE}/*`,
-    'lab/src/cluster/images.ts',
+    'lab/src/cluster/{images,runtimes}.ts',
   ]);
   const archive = join(
     cache,
