@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { webPodSpec } from 'lab';
 import { expect, test } from '../support/fixtures.ts';
 import { containerReaches, podOf } from '../support/pods.ts';
@@ -26,6 +27,15 @@ test('a stuck init container and a native sidecar each open live and as a held c
     until: 'created',
   });
   await containerReaches(app, 'migrate', { state: { running: {} } });
+  expect(
+    (
+      await ownerOf(app).refusal(
+        'POST',
+        '/sessions',
+        requestFor(app, { mode: 'live' }),
+      )
+    ).message,
+  ).toContain('The pod is waiting for migrate');
   for (const container of ['agent', 'migrate'])
     for (const mode of [{ mode: 'live', restart: false }, {}]) {
       const shell = await openShell(app, {
@@ -40,7 +50,7 @@ test('a stuck init container and a native sidecar each open live and as a held c
     await ownerOf(app).refusal(
       'POST',
       '/sessions',
-      requestFor(app, { hold: false }),
+      requestFor(app, { container: 'migrate', hold: false }),
     ),
   ).toMatchObject({
     status: 409,
@@ -65,6 +75,8 @@ test("$APP_PID is the chosen container's among those that share their processes,
       },
     ),
   });
+  // A script's child counts as the app once it has run for this long.
+  await sleep(2000);
   for (const mode of [
     { mode: 'live', restart: false },
     { hold: false, processAccess: true },

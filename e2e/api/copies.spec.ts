@@ -66,7 +66,7 @@ test('a held copy outlives probes that it cannot pass, runs no init step, and jo
   expect(await shell.run('sleep 4; ls -A /mnt/app/scratch')).toBe('');
   expect(
     await shell.run(
-      'cat /proc/*/environ 2>/dev/null | tr "\\0" "\\n" | grep SHOP_CONFIG',
+      'tr "\\0" "\\n" </proc/$APP_PID/environ | grep SHOP_CONFIG',
     ),
   ).toBe('SHOP_CONFIG=/etc/shop/config.json');
   const { items } = await kubectlJson(['get', 'endpointslices'], {

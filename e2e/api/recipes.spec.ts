@@ -130,10 +130,14 @@ for (const [kind, options, status] of [
     const app = await newApp({ ...options, until: 'created' });
     await containerReaches(app, 'rates', status);
     const shell = await openShell(app, crash);
-    await expect(async () => {
-      const log = await shell.client.fetch(`/sessions/${shell.id}/logs`);
-      expect(await log.text()).toMatch(/KeyError: 'XXX'\n$/);
-    }).toPass();
+    // A Job's container has run only once.
+    for (const query of options.job ? [''] : ['', '?previous=true'])
+      await expect(async () => {
+        const log = await shell.client.fetch(
+          `/sessions/${shell.id}/logs${query}`,
+        );
+        expect(await log.text()).toMatch(/KeyError: 'XXX'\n$/);
+      }).toPass();
 
     const [usage, verbose, , answer] = await carryOut(shell, byHand);
     expect(usage).toContain('The pod starts it as: python3 rates.py');

@@ -21,9 +21,8 @@ test('a failing init container: the form offers the held copy, and the page show
     state: { waiting: { reason: 'CrashLoopBackOff' } },
   });
   const pages = new DebugPages(page);
-  await signIn(page, app.owner, { path: debugTab(app) });
+  await signIn(page, app.owner, { path: `${debugTab(app)}?preset=dump` });
 
-  await pages.choose('Take a thread or heap dump');
   await expect(page.getByText('This would be refused')).toBeVisible();
   await pages.shows('Why?', 'held-copy-offered');
   await pages.button('Use a held copy').dblclick();
@@ -32,10 +31,10 @@ test('a failing init container: the form offers the held copy, and the page show
     page.getByRole('checkbox', { name: 'Hold the app' }),
   ).toBeChecked();
 
-  await pages.choose('Find out why it crashes');
   await expect(pages.button(/Container$/)).toContainText(
     'rates (init container',
   );
+  await pages.choose('Find out why it crashes');
   const runAs = page.getByRole('textbox', { name: 'Run as' });
   await runAs.fill('0:0');
   await pages.submit();

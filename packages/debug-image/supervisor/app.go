@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"breakglass-supervisor/proc"
 )
@@ -31,8 +32,8 @@ func parseAppFlag(value string) (appFlag, error) {
 	return appFlag{kind, name}, nil
 }
 
-// mainProcess returns 0 if the app is not running.
-func mainProcess(app appFlag) int {
+// firstProcess returns 0 if the app is not running.
+func firstProcess(app appFlag) int {
 	pid, _ := strconv.Atoi(app.name)
 	if app.kind == byContainer {
 		pid = firstProcessOf(app.name)
@@ -40,22 +41,30 @@ func mainProcess(app appFlag) int {
 	if !proc.IsRunning(pid) {
 		return 0
 	}
-	for isLauncher(proc.Status(pid)["Name"]) {
-		var children []int
-		proc.EachChild(pid, func(child int) { children = append(children, child) })
-		// A script that loops is itself the app.
-		if len(children) != 1 || proc.Status(children[0])["Name"] == "sleep" || !proc.IsRunning(children[0]) {
-			break
-		}
-		pid = children[0]
-	}
 	return pid
 }
 
-// isLauncher is true of what usually only starts an app, and then waits for it.
-func isLauncher(name string) bool {
-	launchers := strings.Fields("sh ash dash bash tini tini-static dumb-init docker-init catatonit su runuser")
-	return slices.Contains(launchers, name) || strings.HasSuffix(name, ".sh")
+// mainProcess goes down through whatever only starts the app, and then waits for it.
+func mainProcess(pid int) int {
+	for {
+		var children []int
+		proc.EachChild(pid, func(child int) { children = append(children, child) })
+		if len(children) != 1 || !proc.IsRunning(children[0]) || !waitsFor(pid, children[0]) {
+			return pid
+		}
+		pid = children[0]
+	}
+}
+
+func waitsFor(parent, child int) bool {
+	const settled = 2 * time.Second
+	name := proc.Status(parent)["Name"]
+	if slices.Contains(strings.Fields("tini tini-static dumb-init docker-init catatonit su runuser"), name) {
+		return true
+	}
+	isScript := slices.Contains(strings.Fields("sh ash dash bash"), name) || strings.HasSuffix(name, ".sh")
+	// A script that loops, or is still setting up, is itself the app. Its children come and go.
+	return isScript && proc.Status(child)["Name"] != "sleep" && proc.AgeOf(child) >= max(settled, proc.AgeOf(parent)/2)
 }
 
 // firstProcessOf knows a container by its termination log, which the kubelet keeps under the container's name.
@@ -66,7 +75,7 @@ func firstProcessOf(container string) (first int) {
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
 		// A container's first process has its parent outside the pod, and so has a probe, which came later.
-		if err != nil || proc.StatOf(pid).Parent != 0 || first != 0 && proc.StartOf(pid) >= proc.StartOf(first) {
+		if err != nil || proc.StatOf(pid).Parent != 0 || first != 0 && proc.AgeOf(pid) <= proc.AgeOf(first) {
 			continue
 		}
 		if mounts, _ := os.ReadFile(fmt.Sprintf("/proc/%d/mountinfo", pid)); itsLog.Match(mounts) {
@@ -89,7 +98,7 @@ func userOf(pid int) string {
 
 // printUser is all that a probe does. The backend reads its log.
 func printUser(app appFlag) error {
-	user := userOf(mainProcess(app))
+	user := userOf(mainProcess(firstProcess(app)))
 	if user == "" {
 		return errors.New("the app is not running")
 	}

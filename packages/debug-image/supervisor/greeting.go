@@ -32,11 +32,15 @@ func inspect(app appFlag) (f findings) {
 	// The kubelet has started the hold before this container, or has failed to.
 	const holdPatience = 3 * time.Second
 	if app.kind == byHold {
+		f.app.HeldAs = app.name
 		if container, err := held.Await(app.name, holdPatience); err == nil {
-			f.app.Held, f.app.PID = container, container.PID
+			f.app.Held, f.app.PID, f.app.RootPID = container, container.PID, container.PID
 		}
 	} else if app.kind != "" {
-		f.app.PID = mainProcess(app)
+		f.app.RootPID = firstProcess(app)
+		if f.app.PID = mainProcess(f.app.RootPID); !opensRootOf(f.app.RootPID) {
+			f.app.RootPID = f.app.PID
+		}
 	}
 	if app.kind != "" {
 		f.tryProcess()
@@ -45,13 +49,17 @@ func inspect(app appFlag) (f findings) {
 	return f
 }
 
+func opensRootOf(pid int) bool {
+	_, err := os.Stat(fmt.Sprintf("/proc/%d/root/", pid))
+	return err == nil
+}
+
 func (f *findings) tryProcess() {
 	pid := f.app.PID
 	ours, its := userOf(os.Getpid()), userOf(pid)
-	_, rootErr := os.Stat(fmt.Sprintf("/proc/%d/root/", pid))
 	environment, environmentErr := os.Open(fmt.Sprintf("/proc/%d/environ", pid))
 	environment.Close()
-	f.isClosed = rootErr != nil || environmentErr != nil
+	f.isClosed = !opensRootOf(f.app.RootPID) || environmentErr != nil
 	switch {
 	case its == "":
 		f.say("The app's container is not running. The session's page says why, and has its log.")

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"breakglass-supervisor/proc"
 )
@@ -61,18 +62,23 @@ func TestTheGreetingPromisesOnlyWhatItHasTried(t *testing.T) {
 	}
 }
 
-func TestTheMainProcessIsTheOneThatALauncherWaitsFor(t *testing.T) {
-	for script, name := range map[string]string{
-		`bash -c "tail -f /dev/null; :"; :`: "tail",
-		`sleep 300; :`:                      "sh",
-		`tail -f /dev/null | cat; :`:        "sh",
-	} {
-		pid := running(t, unprivileged("sh", "-c", script))
-		eventually(t, script+" has "+name, func() bool {
-			var children int
-			proc.EachChild(pid, func(int) { children++ })
-			return children > 0 && proc.Status(mainProcess(appFlag{byPID, fmt.Sprint(pid)}))["Name"] == name
-		})
+func TestTheMainProcessIsTheOneThatAScriptHasLongWaitedFor(t *testing.T) {
+	t.Parallel()
+	scripts := map[string]string{
+		`bash -c "tail -f /dev/null; :"; :`:               "tail",
+		`sleep 300; :`:                                    "sh",
+		`tail -f /dev/null | cat; :`:                      "sh",
+		`while :; do timeout 0.5 tail -f /dev/null; done`: "sh",
+	}
+	pids := map[string]int{}
+	for script := range scripts {
+		pids[script] = running(t, unprivileged("sh", "-c", script))
+	}
+	nameOf := func(script string) string { return proc.Status(mainProcess(pids[script]))["Name"] }
+	time.Sleep(2 * time.Second)
+	eventually(t, "the child has settled", func() bool { return nameOf(`bash -c "tail -f /dev/null; :"; :`) == "tail" })
+	for script, name := range scripts {
+		expectEqual(t, script+": "+nameOf(script), script+": "+name)
 	}
 }
 

@@ -39,6 +39,7 @@ func TestAppRunsAProgramWithTheHeldAppsEnvironmentAndRecordsIt(t *testing.T) {
 		expectEqual(t, b.run("echo $APP_PID $APP_ROOT $OWNER"), fmt.Sprintf("%d /proc/%[1]d/root", hold.Pid))
 		for command, output := range map[string]string{
 			`app sh -c 'echo $OWNER in $PWD'`:                            "the app in /usr",
+			`app PATH=/usr/sbin nologin >/dev/null; echo $?; app true`:   "1",
 			`app OWNER=me printenv OWNER`:                                "me",
 			`app printf '[%s]' 'a b' '' $'\xff' | od -An -c | tr -d ' '`: `[ab][][377]`,
 			`echo piped | app tr a-z A-Z`:                                "PIPED",
@@ -53,6 +54,7 @@ func TestAppRunsAProgramWithTheHeldAppsEnvironmentAndRecordsIt(t *testing.T) {
 			expectEqual(t, command+": "+strings.Join(strings.Fields(b.run(command)), " "), command+": "+output)
 		}
 		expectContains(t, b.run("app"), `The pod starts it as: /server '--title=it'\''s on'`)
+		expectEqual(t, strings.Contains(b.recorded("exec"), "/proc/self/exe run"), false)
 		expectEqual(t, strings.Count(b.recorded("exec"), "\nprintenv OWNER true"), 1)
 	})
 }
@@ -85,6 +87,9 @@ func TestProcessControlCannotTurnTheHoldAgainstTheFilter(t *testing.T) {
 		expectContains(t, b.run("kill "+pid), "Operation not permitted")
 		expectContains(t, b.run("kill -- -"+pid), "Operation not permitted")
 	}
+	// Such as the pod's pause container.
+	bystander := running(t, unprivileged("sleep", "300"))
+	expectContains(t, b.run(fmt.Sprintf(": >/proc/%d/mem", bystander)), "Permission denied")
 	expectEqual(t, b.run("app echo still"), "still")
 }
 
@@ -97,11 +102,25 @@ func TestTheTerminalsKeysReachAHeldAppsProgram(t *testing.T) {
 	b.write("\x1a")
 	b.await("Stopped")
 	eventually(t, "the program stops", func() bool { return proc.StatOf(pid).State == "T" })
+	b.write("bg\n")
+	b.await("it stays stopped")
+	eventually(t, "the shell has seen it stop", func() bool { return strings.Contains(b.run("jobs"), "Stopped") })
 	b.write("fg\n")
 	eventually(t, "the program goes on", func() bool { return proc.StatOf(pid).State == "S" })
 	b.write("\x03")
 	b.await(`\$ $`)
 	expectEqual(t, b.run("kill -0 "+fmt.Sprint(pid)+" 2>/dev/null || echo gone"), "gone")
+}
+
+func TestAHeldAppsProgramInTheBackgroundDoesNotGetTheTerminal(t *testing.T) {
+	c, _ := startHeld(t, "nothing")
+	b := c.connect()
+	expectContains(t, b.run("app readlink /proc/self/fd/0 & wait"), "/dev/null")
+	expectContains(t, b.run("app readlink /proc/self/fd/0"), "/dev/pts/")
+}
+
+func TestAppSaysThatAHoldWhichNeverCameIsNotRunning(t *testing.T) {
+	expectContains(t, start(t, "app", "held:never-"+newAddress("")).connect().run("app true"), "did not start in time")
 }
 
 func TestAHeldAppsProgramsEndWithTheirCommandAndWithTheSession(t *testing.T) {
@@ -134,6 +153,7 @@ func TestAHeldAppsServerListensOnlyOnTheLoopbackAndTheShellReachesIt(t *testing.
 	expectContains(t, b.run(fmt.Sprint("server tcp4 127.0.0.1:", port)), "permission denied")
 	expectContains(t, b.run(dial(port)), "Connection refused")
 	expectContains(t, b.run("app server tcp4 :0"), "permission denied")
+	expectEqual(t, b.run("app server rebound"), "permission denied")
 	for next, network := range []string{"tcp4", "tcp"} {
 		b.write(fmt.Sprintf("app server %s :%d &\n", network, port+next))
 		expectEqual(t, b.await(`listening at (\S+)\.\r`)[1], fmt.Sprint("127.0.0.1:", port+next))

@@ -5,16 +5,16 @@ export function defaultContainer(
   { containers, lastExit }: TargetPod,
   { forCrash }: { forCrash: boolean },
 ): TargetContainer | undefined {
+  if (!forCrash) return containers[0];
   const own = containers.filter(({ proxy }) => !proxy);
-  // No other container starts until such a step is done.
+  // No later container starts until such a step is done.
   const stuck = own.find(({ kind, running }) => kind === 'init' && running);
-  const exited = own.find(({ name }) => name === lastExit?.container);
   const stopped = own.filter(
     ({ kind, running }) => !running && kind !== 'init',
   );
-  const crashing =
-    exited && (!exited.running || stopped.length === 0 || exited.kind)
-      ? exited
-      : stopped[0];
-  return stuck ?? (forCrash ? crashing : undefined) ?? containers[0];
+  const exited = own.find(({ name }) => name === lastExit?.container);
+  const hasRecovered = exited?.running && !exited.kind && stopped.length > 0;
+  return (
+    stuck ?? (hasRecovered ? undefined : exited) ?? stopped[0] ?? containers[0]
+  );
 }

@@ -43,12 +43,13 @@ type Recorder func(event Event, happen func() bool)
 
 // An App is what the session has of the app. It is zero where the terms give nothing.
 type App struct {
-	// PID is its main process.
-	PID int
+	// PID is its main process, and RootPID the longest-lived one through which its root can be read.
+	PID, RootPID int
 	// HasVolumes says that they are mounted under VolumeRoot.
 	HasVolumes bool
-	// Held is its container, if it is held.
-	Held *held.Container
+	// HeldAs names the app's hold, and Held is its container if that has answered.
+	HeldAs string
+	Held   *held.Container
 }
 
 type broker struct {
@@ -67,7 +68,9 @@ type broker struct {
 	memory   *cgroup // nil where there is no bound
 	forks    forks
 	restarts restarts
-	served   sync.Map // the ports on which a held app's programs have listened
+	// binding keeps a socket from being bound again between listen's check and its call.
+	binding sync.Mutex
+	served  sync.Map // the ports on which a held app's programs have listened
 
 	mu   sync.Mutex
 	told map[string]time.Time

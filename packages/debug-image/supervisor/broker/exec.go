@@ -1,10 +1,17 @@
 package broker
 
-import "syscall"
+import (
+	"syscall"
+
+	"breakglass-supervisor/proc"
+)
 
 // exec records a program, and lets the kernel run it. No broker can make this call for another process.
 func (b *broker) exec(c *call, arg pathArg, argvAt uint64) answer {
 	const mayExecute = 1
+	if c.held != nil && proc.Of(int(c.thread)) == b.runner {
+		return proceed // the stage becomes the runner, which is none of the user's doing
+	}
 	c.asKernel = true
 	// A search of PATH tries many that are not there. They fail here, so none can run without a record.
 	p, err := c.files.existing(c, arg)

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"breakglass-supervisor/held"
 )
 
 const (
@@ -104,6 +106,8 @@ func unixAddress(path string) []byte {
 
 // bind lets no socket take a port, where it could get connections or datagrams that are the app's.
 func (b *broker) bind(c *call) answer {
+	b.binding.Lock()
+	defer b.binding.Unlock()
 	s, address, err := b.addressed(c, syscall.EINVAL)
 	if err != nil {
 		return result(err)
@@ -119,6 +123,7 @@ func (b *broker) bind(c *call) answer {
 		}
 		err = b.permitIPC(c, "bind", path)
 	default:
+		b.sockets.note(s, func(held *socket) { held.onLoopback = false })
 		if to, ok := parseInet(address); ok && c.held != nil && s.kind == syscall.SOCK_STREAM && (to.Port() != 0 || to.Addr().IsLoopback()) {
 			return result(b.bindLoopback(s, to))
 		} else if !ok || to.Port() != 0 {
@@ -148,10 +153,12 @@ func (b *broker) bindPath(c *call, s socket, path string) error {
 }
 
 func (b *broker) listen(c *call) answer {
+	b.binding.Lock()
+	defer b.binding.Unlock()
 	s, err := b.sockets.find(c, syscall.EINVAL)
-	if err == nil && s.loopback.IsValid() {
-		b.record(c, Event{Kind: "ipc", Call: "listen", Path: s.loopback.String(), Allowed: true})
-		b.served.Store(s.loopback.Port(), true)
+	if at := loopbackOf(s); err == nil && at.Port() != 0 {
+		b.record(c, Event{Kind: "ipc", Call: "listen", Path: at.String(), Allowed: true})
+		b.served.Store(at.Port(), true)
 	} else if err == nil && s.family != syscall.AF_UNIX {
 		b.record(c, Event{Kind: "ipc", Call: "listen"})
 		err = syscall.EACCES
@@ -185,7 +192,7 @@ func (b *broker) connect(c *call) answer {
 
 func (b *broker) connectUnix(c *call, s socket, address []byte) error {
 	path, isAbstract := unixPath(address)
-	isOwn := b.app.Held != nil && isAbstract && path == "@"+b.app.Held.Socket
+	isOwn := b.app.HeldAs != "" && isAbstract && path == "@"+held.SocketOf(b.app.HeldAs)
 	if !isAbstract {
 		p, err := c.files.walk(c, atCwd, path, true)
 		if err != nil {

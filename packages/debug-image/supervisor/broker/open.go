@@ -117,7 +117,9 @@ func (b *broker) openRegular(c *call, p place, flags int, writes bool) (int, err
 		// No term opens this process, or lets the session's own undo what they were started with.
 		owner := processIn(file.path())
 		isMemory = p.name == "mem" || p.parent == nil && strings.HasSuffix(file.path(), "/mem")
-		if (isMemory || p.name == "environ") && isSupervisor(owner) || isMemory && b.isHelper(proc.Of(owner)) {
+		// A held copy has no app to act as, and its other processes, such as the pod's first, have no filter.
+		isUnfiltered := isMemory && b.app.HeldAs != "" && !proc.IsDescendant(owner)
+		if (isMemory || p.name == "environ") && isSupervisor(owner) || isUnfiltered {
 			return -1, syscall.EACCES
 		} else if writes && (isSupervisor(owner) || proc.IsDescendant(owner)) {
 			b.record(c, Event{Kind: "write", Call: "open", Path: p.asked})

@@ -23,13 +23,17 @@ func (b *broker) bindLoopback(s socket, to netip.AddrPort) error {
 	if err := do("bind", s.fd, address, len(address)); err != nil {
 		return err
 	}
-	// The kernel has chosen the port, if it was 0.
-	size := uint32(len(address))
-	err := do("getsockname", s.fd, address, bytesOf(&size))
-	if bound, ok := parseInet(address); err == nil && ok {
-		b.sockets.note(s, func(held *socket) { held.loopback = bound })
+	b.sockets.note(s, func(held *socket) { held.onLoopback = true })
+	return nil
+}
+
+// loopbackOf is zero unless the socket's last bind was bindLoopback's.
+func loopbackOf(s socket) (at netip.AddrPort) {
+	address, size := make([]byte, longestAddress), uint32(longestAddress)
+	if s.onLoopback && do("getsockname", s.fd, address, bytesOf(&size)) == nil {
+		at, _ = parseInet(address)
 	}
-	return err
+	return at
 }
 
 // isServed is true of an address at which the session itself listens.

@@ -3,7 +3,6 @@ package broker
 import (
 	"fmt"
 	"maps"
-	"net/netip"
 	"os"
 	"slices"
 	"sync"
@@ -29,8 +28,8 @@ type socket struct {
 	inert bool
 	// connecting is the address of a connection that is under way.
 	connecting string
-	// loopback is where a held app's program has bound it, and so may listen.
-	loopback netip.AddrPort
+	// onLoopback: a held app's program has bound it there, and so may listen.
+	onLoopback bool
 }
 
 func newSockets() *sockets {

@@ -70,13 +70,13 @@ func (a App) variables() (variables []string) {
 	if a.PID != 0 {
 		variables = append(variables, "APP_PID="+strconv.Itoa(a.PID), "APP_ROOT="+a.root())
 	}
-	if a.Held != nil {
-		variables = append(variables, held.SocketVariable+"="+a.Held.Socket)
+	if a.HeldAs != "" {
+		variables = append(variables, held.SocketVariable+"="+held.SocketOf(a.HeldAs))
 	}
 	return variables
 }
 
-func (a App) root() string { return fmt.Sprintf("/proc/%d/root", a.PID) }
+func (a App) root() string { return fmt.Sprintf("/proc/%d/root", a.RootPID) }
 
 func (b *broker) start(first stage, environment []string, tty int) (err error) {
 	if b.files, err = newFiles("/"); err != nil {

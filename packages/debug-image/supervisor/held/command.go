@@ -8,9 +8,10 @@ import (
 	"os/signal"
 	"strconv"
 	"syscall"
+	"unsafe"
 )
 
-// SocketVariable holds Container.Socket in the shell's environment.
+// SocketVariable holds the runner's socket in the shell's environment.
 const SocketVariable = "APP_SOCKET"
 
 const usage = "usage: app [NAME=VALUE...] COMMAND [ARGUMENT...]\nIt runs the command in the app's own container."
@@ -32,7 +33,7 @@ func command(words []string) (status int, err error) {
 		fmt.Println(usage)
 		return 0, nil
 	}
-	stopped := errors.New("The app's container has stopped. The session's page says why.")
+	stopped := errors.New("The app's container has stopped, or did not start in time. The session's page says why.")
 	connection, err := net.DialUnix(network, nil, address(name))
 	if err != nil {
 		return statusCannotRun, stopped
@@ -44,8 +45,15 @@ func command(words []string) (status int, err error) {
 			signal.Notify(signals, each)
 		}
 	}
+	// No terminal keeps a program of another session from reading it, so in the background it would take the shell's keys.
+	input := 0
+	if isBackground(input) {
+		if input, err = syscall.Open(os.DevNull, syscall.O_RDONLY, 0); err != nil {
+			return statusCannotRun, err
+		}
+	}
 	runner := &peer{UnixConn: connection}
-	if err := runner.send(append([]string{"TERM=" + os.Getenv("TERM")}, words...), 0, 1, 2); err != nil {
+	if err := runner.send(append([]string{"TERM=" + os.Getenv("TERM")}, words...), input, 1, 2); err != nil {
 		return statusCannotRun, err
 	}
 	for {
@@ -55,7 +63,7 @@ func command(words []string) (status int, err error) {
 		}
 		number, _ := strconv.Atoi(words[1])
 		if words[0] == started {
-			go forward(signals, number)
+			go forward(signals, number, input)
 		} else if len(words) > 2 {
 			return number, errors.New(words[2])
 		} else {
@@ -70,13 +78,26 @@ var forwarded = []os.Signal{
 }
 
 // forward is needed because a terminal signals its own session, and the program is in another.
-func forward(signals <-chan os.Signal, group int) {
+func forward(signals <-chan os.Signal, group, input int) {
+	// A shell follows these two with SIGCONT, so that a stopped job hears them.
+	var isEnding bool
 	for each := range signals {
 		if each == syscall.SIGTSTP {
 			syscall.Kill(-group, syscall.SIGSTOP)
 			syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+		} else if each == syscall.SIGCONT && isBackground(input) && !isEnding {
+			fmt.Fprintln(os.Stderr, "app: This program has the terminal, so it stays stopped. Use fg, or start it with &.")
+			syscall.Kill(os.Getpid(), syscall.SIGSTOP)
 		} else {
+			isEnding = isEnding || each == syscall.SIGTERM || each == syscall.SIGHUP
 			syscall.Kill(-group, each.(syscall.Signal))
 		}
 	}
+}
+
+// isBackground is true if the descriptor is this process's terminal, and another job has it.
+func isBackground(fd int) bool {
+	var foreground int32
+	_, _, errno := syscall.Syscall(syscall.SYS_IOCTL, uintptr(fd), syscall.TIOCGPGRP, uintptr(unsafe.Pointer(&foreground)))
+	return errno == 0 && int(foreground) != syscall.Getpgrp()
 }

@@ -13,13 +13,14 @@ import (
 type Container struct {
 	// PID is the hold's own, which has the app's root, user and environment.
 	PID int
-	// Socket is the abstract name at which the `app` command finds the runner.
-	Socket string
 
 	commands *os.File
 	mu       sync.Mutex
 	hold     *peer
 }
+
+// SocketOf returns the abstract name at which the `app` command finds a hold's runner.
+func SocketOf(name string) string { return name + "-app" }
 
 // rendezvous is never closed. A hold that came late could otherwise find the shell under its name.
 var rendezvous *net.UnixListener
@@ -34,11 +35,11 @@ func Await(name string, patience time.Duration) (_ *Container, err error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Container{hold: &peer{UnixConn: connection}, Socket: name + "-app"}
+	c := &Container{hold: &peer{UnixConn: connection}}
 	if c.PID = c.hold.process(); c.PID == 0 {
 		return nil, errors.New("it runs as another user")
 	}
-	commands, err := net.ListenUnix(network, address(c.Socket))
+	commands, err := net.ListenUnix(network, address(SocketOf(name)))
 	if err != nil {
 		return nil, err
 	}

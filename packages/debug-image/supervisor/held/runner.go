@@ -30,8 +30,9 @@ const (
 )
 
 type runner struct {
-	mu      sync.Mutex
-	waiting map[int]*peer
+	mu          sync.Mutex
+	waiting     map[int]*peer
+	environment []string
 }
 
 // Run starts what the `app` command asks for. It is under the filter itself, so it need trust nothing that it is told.
@@ -43,7 +44,7 @@ func Run() error {
 		return err
 	}
 	signal.Ignore(syscall.SIGXFSZ)
-	r := &runner{waiting: map[int]*peer{}}
+	r := &runner{waiting: map[int]*peer{}, environment: os.Environ()}
 	childEnded := make(chan os.Signal, 1)
 	signal.Notify(childEnded, syscall.SIGCHLD)
 	go func() {
@@ -94,12 +95,12 @@ func (r *runner) serve(client *peer) {
 func (r *runner) start(client *peer, words []string, streams []int) (pid int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	environment, argv := withAssignments(os.Environ(), words)
+	environment, argv := withAssignments(slices.Clone(r.environment), words)
 	if len(argv) == 0 {
 		client.send([]string{exited, "2", usage + "\n" + howItStarts()})
 		return 0
 	}
-	program, err := exec.LookPath(argv[0])
+	program, err := lookPath(argv[0], environment)
 	if err == nil {
 		pid, err = syscall.ForkExec(program, argv, &syscall.ProcAttr{Env: environment, Files: asFiles(streams...), Sys: &syscall.SysProcAttr{Setsid: true}})
 	}
@@ -113,6 +114,17 @@ func (r *runner) start(client *peer, words []string, streams []int) (pid int) {
 		client.send([]string{exited, strconv.Itoa(statusCannotRun), fmt.Sprintf("%q cannot run: %v.", argv[0], err)})
 	}
 	return pid
+}
+
+// lookPath searches the program's own PATH, which the library takes only from this process's.
+func lookPath(name string, environment []string) (string, error) {
+	os.Unsetenv("PATH")
+	for _, entry := range environment {
+		if path, is := strings.CutPrefix(entry, "PATH="); is {
+			os.Setenv("PATH", path)
+		}
+	}
+	return exec.LookPath(name)
 }
 
 var assignment = regexp.MustCompile(`^[\w.-]+=`)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
+	"time"
 )
 
 // Calls newer than Linux 5.0 have one number on every architecture.
@@ -30,14 +31,18 @@ func StatOf(pid int) (s Stat) {
 	return s
 }
 
-// StartOf returns when a process started, in the kernel's ticks.
-func StartOf(pid int) (ticks int) {
-	const startField = 19 // after the name
+// AgeOf returns how long ago a process started.
+func AgeOf(pid int) time.Duration {
+	const startField, tick = 19, 10 * time.Millisecond // the field is counted from after the name
 	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	if fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:])); len(fields) > startField {
-		ticks, _ = strconv.Atoi(fields[startField])
+	fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:]))
+	uptime, _ := os.ReadFile("/proc/uptime")
+	var seconds float64
+	if _, err := fmt.Sscan(string(uptime), &seconds); err != nil || len(fields) <= startField {
+		return 0
 	}
-	return ticks
+	ticks, _ := strconv.Atoi(fields[startField])
+	return time.Duration(seconds*float64(time.Second)) - time.Duration(ticks)*tick
 }
 
 // Status returns the fields of /proc/PID/status.

@@ -10,19 +10,27 @@ const session = {
 };
 
 function read({
-  text = 'last words\n',
+  text = () => 'last words\n',
+  state,
+  query = {},
   uid = 'first',
   record = async () => {},
 }) {
   const cluster = {
-    log: async () => ({ content: Buffer.from(text), isCut: false }),
-    pod: async () => ({ metadata: { uid } }),
+    log: async ({ previous }) => ({
+      content: Buffer.from(text(previous)),
+      isCut: false,
+    }),
+    pod: async () => ({
+      metadata: { uid },
+      status: { containerStatuses: [{ name: 'web', state }] },
+    }),
   };
   return new Logs({
     clusters: { named: () => cluster },
     audit: { record },
     settings: { limits: { logBytes: 100 } },
-  }).read({ ref: 'user:default/developer' }, session, {});
+  }).read({ ref: 'user:default/developer' }, session, query);
 }
 
 it('gives a log only once its read is on record', async () => {
@@ -33,11 +41,23 @@ it('gives a log only once its read is on record', async () => {
 });
 
 it('does not give the log of a newer pod of the same name', async () => {
-  await expect(read({ uid: 'second' })).rejects.toThrow('Pod web-0 is gone');
+  await expect(read({ uid: 'second' })).rejects.toThrow('The pod is gone');
 });
 
 it("does not pass off the kubelet's excuse as the app's words", async () => {
   await expect(
-    read({ text: 'unable to retrieve container logs for containerd://1f' }),
+    read({
+      text: () => 'unable to retrieve container logs for containerd://1f',
+    }),
   ).rejects.toThrow('The node no longer has that log');
+});
+
+it('gives the run that has just ended as the previous one, once the kubelet has removed the one before', async () => {
+  const text = previous =>
+    previous
+      ? 'unable to retrieve container logs for containerd://1f'
+      : 'last words';
+  const between = state => read({ text, state, query: { previous: true } });
+  expect(`${await between({ terminated: {} })}`).toBe('last words');
+  await expect(between({ running: {} })).rejects.toThrow('no longer has');
 });

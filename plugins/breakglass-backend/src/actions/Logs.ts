@@ -7,6 +7,8 @@ import { createHash } from 'node:crypto';
 import type { AuditLog } from '../audit/AuditLog';
 import { ClusterError } from '../cluster/ClusterError';
 import type { Clusters } from '../cluster/Clusters';
+import type { LogTail } from '../cluster/logs';
+import { containerStatus } from '../cluster/podStatus';
 import type { SessionRecord } from '../sessions/record';
 import type { Settings } from '../settings';
 import type { Person } from '../targets/Directory';
@@ -19,7 +21,11 @@ export interface LogsDeps {
 }
 
 /** The kubelet answers 200 with this for a container that it has since removed. */
-const removed = /^unable to retrieve container logs for \S+$/;
+const isRemoved = ({ content }: LogTail) =>
+  /^unable to retrieve container logs for \S+$/.test(content.toString());
+
+const podGone = () =>
+  new BreakglassError('not-found', 'The pod is gone, and its log with it.');
 
 /** The target container's log, which only a running session's grant opens. */
 export class Logs {
@@ -39,30 +45,37 @@ export class Logs {
     const inCopy = isOfCopy(session, query);
     const pod = inCopy ? debugName(id) : session.pod;
 
-    const { content, isCut } = await cluster
-      .log({
-        namespace,
-        pod,
-        container,
-        previous,
-        bytes: settings.limits.logBytes,
-      })
-      .catch(error => {
-        throw whyNoLog(error, container) ?? error;
-      });
+    const fetch = (ofPrevious: boolean) =>
+      cluster
+        .log({
+          namespace,
+          pod,
+          container,
+          previous: ofPrevious,
+          bytes: settings.limits.logBytes,
+        })
+        .catch(error => {
+          throw whyNoLog(error, container) ?? error;
+        });
+    let log = await fetch(previous);
     // Afterwards, so that a newer pod of the same name cannot have answered.
-    const current = inCopy || (await cluster.pod({ namespace, name: pod }));
-    if (current !== true && current?.metadata?.uid !== session.podUid)
-      throw new BreakglassError(
-        'not-found',
-        `Pod ${pod} is gone, and its log with it.`,
-      );
-    if (removed.test(content.toString()))
+    const current = await cluster.pod({ namespace, name: pod });
+    if (!current || (!inCopy && current.metadata?.uid !== session.podUid))
+      throw podGone();
+    // The kubelet keeps one dead container. Between two runs, that is the one which has just ended.
+    if (
+      previous &&
+      isRemoved(log) &&
+      containerStatus(current, container)?.state?.terminated
+    )
+      log = await fetch(false);
+    if (isRemoved(log))
       throw new BreakglassError(
         'not-found',
         `The node no longer has that log of ${container}.`,
       );
 
+    const { content, isCut } = log;
     await audit.record({
       type: 'logs',
       actor: person.ref,
@@ -98,11 +111,7 @@ function whyNoLog(
   container: string,
 ): BreakglassError | undefined {
   if (!(error instanceof ClusterError)) return undefined;
-  if (error.reason === 'NotFound')
-    return new BreakglassError(
-      'not-found',
-      'The pod is gone, and its log with it.',
-    );
+  if (error.reason === 'NotFound') return podGone();
   if (error.reason !== 'BadRequest') return undefined;
   return new BreakglassError(
     'not-found',

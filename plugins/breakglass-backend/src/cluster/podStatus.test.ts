@@ -101,12 +101,13 @@ describe('the container that a request means, while init containers run', () => 
       true,
       'migrate',
     ],
-    [{ first: 'done', migrate: 'running' }, 'waiting', false, 'migrate'],
+    [{ first: 'done', migrate: 'running' }, 'waiting', true, 'migrate'],
+    [{ migrate: 'running' }, 'waiting', false, 'web'],
     [{ sidecar: 'running', migrate: 'failing' }, 'waiting', true, 'migrate'],
     [{ sidecar: 'failing' }, 'waiting', true, 'sidecar'],
     [{ sidecar: 'running', migrate: 'done' }, 'running', true, 'web'],
     [{ migrate: 'done' }, 'failing', true, 'web'],
-    [{ 'istio-init': 'running' }, 'waiting', false, 'web'],
+    [{ 'istio-init': 'running' }, 'waiting', true, 'web'],
   ])('with %j and an app that is %s', (init, app, forCrash, expected) => {
     const statusOf = ([name, state]) => ({
       name,

@@ -40,6 +40,7 @@ export class DebugPod {
   /** The copy, or the live pod. */
   readonly podName: Name;
   private readonly container: string;
+  private readonly probe: string;
 
   constructor(
     private readonly session: StartedSession,
@@ -47,6 +48,7 @@ export class DebugPod {
   ) {
     const { id, namespace, mode, pod } = session;
     this.container = debugName(id);
+    this.probe = userProbeName(id);
     this.grantName = { namespace, name: grantName(id) };
     this.podName = { namespace, name: mode === 'copy' ? debugName(id) : pod };
   }
@@ -106,12 +108,12 @@ export class DebugPod {
     }
   }
 
-  /** `findUser` is called where the shell's user must be learned first, with a question to repeat until it has an answer. */
+  /** False while a probe is still finding out the shell's user. It must then be called again. */
   async launch(
     keyFingerprint: string,
-    findUser: (ask: () => Promise<string | undefined>) => Promise<string>,
-  ): Promise<void> {
-    if (await this.pod()) return;
+    onUserFound: (foundUser: string) => Promise<void>,
+  ): Promise<boolean> {
+    if (await this.pod()) return true;
     const { session, cluster } = this;
     const { namespace, container, podUid } = session;
     const isCopy = session.mode === 'copy';
@@ -143,24 +145,26 @@ export class DebugPod {
     };
     if (isCopy) {
       await cluster.createCopy(namespace, buildCopy(original, launch));
-      return;
+      return true;
+    }
+    if (hasContainer(original, this.probe)) {
+      launch.foundUser = await this.probedUser(original);
+      if (!launch.foundUser) return false;
+      await onUserFound(launch.foundUser);
     }
     if (session.processAccess)
       await cluster.annotate(this.podName, processAccessPatch(session.id));
-    if (needsProbe(targetOf(original, container), session)) {
-      if (!hasContainer(original, userProbeName(session.id)))
-        await cluster.addContainer(
-          this.podName,
-          podUid,
-          buildUserProbe(original, launch),
-        );
-      launch.foundUser = await findUser(() => this.probedUser());
-    }
-    await cluster.addContainer(
-      this.podName,
-      podUid,
-      buildEphemeralContainer(original, launch),
-    );
+    const isReady =
+      launch.foundUser !== undefined ||
+      !needsProbe(targetOf(original, container), session);
+    const build = isReady ? buildEphemeralContainer : buildUserProbe;
+    await cluster.addContainer(this.podName, podUid, build(original, launch));
+    return isReady;
+  }
+
+  async hasProbe(): Promise<boolean> {
+    const pod = await this.cluster.pod(this.podName);
+    return pod !== undefined && hasContainer(pod, this.probe);
   }
 
   private async original(): Promise<Pod> {
@@ -174,9 +178,9 @@ export class DebugPod {
   }
 
   /** Undefined while the probe has yet to end. */
-  private async probedUser(): Promise<string | undefined> {
-    const { id, namespace, pod: name } = this.session;
-    const [pod, container] = [await this.original(), userProbeName(id)];
+  private async probedUser(pod: Pod): Promise<string | undefined> {
+    const { namespace, pod: name } = this.session;
+    const container = this.probe;
     const exit = containerStatus(pod, container)?.state?.terminated;
     if (!exit) {
       const { outlook, detail = '' } = diagnoseStart(pod, container, []);
@@ -223,9 +227,9 @@ export class DebugPod {
     return diagnoseStart(pod, this.container, events);
   }
 
-  /** `onAppStopped` hears of a copy's app that has stopped, which ends nothing. */
+  /** `onAppSeen` hears whether a copy's app has stopped, which ends nothing. */
   async whyLost(
-    onAppStopped: (why: string) => Promise<void>,
+    onAppSeen: (whyStopped?: string) => Promise<void>,
   ): Promise<Ending | undefined> {
     const { mode, container: name, appContainerId: containerId } = this.session;
     const pod = await this.pod();
@@ -233,8 +237,7 @@ export class DebugPod {
       return diagnoseLoss(pod, this.container, { name, containerId });
     const loss = diagnoseLoss(pod, this.container);
     if (loss || !pod) return loss;
-    const stopped = whyAppStopped(pod, name);
-    if (stopped) await onAppStopped(stopped);
+    await onAppSeen(whyAppStopped(pod, name));
     const waiting = await podKeptWaiting(this.cluster, pod);
     return waiting
       ? {

@@ -1,4 +1,4 @@
-import { annotations, labels, userProbeSuffix } from '../marks';
+import { annotations, labels } from '../marks';
 import { processAccessPatch } from '../session/live';
 import { dryRun, podsPath, type Call, type Probe } from './probe';
 import { probedSession, staged, type Stage } from './stage';
@@ -118,7 +118,7 @@ export function execProbes(stage: Stage, operator: Call['as']): Probe[] {
     [
       'attach to a user probe',
       'only to a debug container',
-      connect('attach', staged.debugContainer + userProbeSuffix),
+      connect('attach', staged.userProbe),
     ],
     [
       'attach to the default container',

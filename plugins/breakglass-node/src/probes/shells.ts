@@ -5,7 +5,7 @@ import type {
 } from '@kubernetes/client-node';
 import { userProbeName } from '../marks';
 import { dryRun, type Probe } from './probe';
-import { probedSession, staged, stagedSession, type Stage } from './stage';
+import { probedSession, staged, type Stage } from './stage';
 
 type Fault = [what: string, message: string, container: V1Container];
 
@@ -173,7 +173,7 @@ export function liveProbes(stage: Stage): Probe[] {
     {
       what: 'a user probe that the pod does not declare',
       refused: add(
-        { ...targeting, name: userProbeName(stagedSession) },
+        { ...targeting, name: staged.userProbe },
         staged.annotatedPod,
       ),
       message: undeclared.message,

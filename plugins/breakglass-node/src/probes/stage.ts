@@ -14,7 +14,13 @@ import { subjectOf, usernameOf, type Identity } from '../identity';
 import type { Installation } from '../install/installation';
 import { reaperIdentity } from '../install/reaper';
 import { may } from '../install/roles';
-import { annotations, debugName, grantName, ttlMinutesRange } from '../marks';
+import {
+  annotations,
+  debugName,
+  grantName,
+  ttlMinutesRange,
+  userProbeName,
+} from '../marks';
 import {
   buildAttestation,
   signerExtras,
@@ -28,7 +34,7 @@ import { buildEphemeralContainer } from '../session/live';
 import type { Launch } from '../session/shell';
 import { bindingsPath, podsPath, rolesPath, type Call } from './probe';
 
-export const stagedSession = '00000000-0000-4000-8000-000000000001';
+const stagedSession = '00000000-0000-4000-8000-000000000001';
 export const probedSession = '00000000-0000-4000-8000-000000000002';
 
 /** The names of what `setUp` creates. */
@@ -39,6 +45,7 @@ export const staged = {
   hostPod: 'host',
   debuggedPod: 'debugged',
   debugContainer: debugName(stagedSession),
+  userProbe: userProbeName(stagedSession),
   copy: debugName(stagedSession),
   grant: grantName(stagedSession),
   otherBinding: 'probes',
@@ -136,6 +143,10 @@ export class Stage {
         body,
       })),
       this.addContainer(staged.debuggedPod, this.shell(stagedSession)),
+      this.addContainer(staged.debuggedPod, {
+        ...this.shell(stagedSession),
+        name: staged.userProbe,
+      }),
     ];
   }
 

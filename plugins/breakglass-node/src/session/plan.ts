@@ -74,7 +74,7 @@ export function planSession(
 
 function refusalOfRunning(target: Target, { hold }: Terms): string | undefined {
   return !hold && isInitStep(target)
-    ? `${target.container.name} is an init container, which would have ended before a copy's shell starts. Debug a held copy instead, and run it there by hand.`
+    ? `${target.container.name} is an init container, which would have ended before a copy's shell starts. Debug a held copy with process access instead, and run it there by hand.`
     : undefined;
 }
 
@@ -108,7 +108,14 @@ function refusalOfLive(target: Target): string | undefined {
       pod.status?.reason ??
       pod.status?.phase ??
       'Pending';
-    return `${container.name} in ${name} is not running (${state}), so there is nothing for a live session to join. Debug a held copy instead: it has the same image, environment and volumes, and stays up.`;
+    const step = pod.status?.initContainerStatuses?.findLast(
+      each => each.state?.running,
+    );
+    const other =
+      step && state === 'PodInitializing'
+        ? ` The pod is waiting for ${step.name}, which you can choose as the container.`
+        : '';
+    return `${container.name} in ${name} is not running (${state}), so there is nothing for a live session to join.${other} A held copy with process access has the same image, environment and volumes, and stays up.`;
   }
   return (liveLogCap(spec) ?? Infinity) < smallestLogCap
     ? noRoomForOutput(target)

@@ -27,7 +27,7 @@ export function ApprovalCard({
       title={`${requester} ${isOpen ? 'asks' : 'asked'} for your approval`}
     >
       <TimeToLapse session={session} />
-      {session.processControl && (
+      {session.processControl && !session.hold && (
         <Notice status="danger" title="This session can act as the app">
           {requester} could stop the app, change its files and memory, and use
           its Unix sockets. It is not read-only.
@@ -100,11 +100,17 @@ function Answers({
   );
 }
 
-function describeSecrets({ volumeAccess, processAccess }: Session): string {
+function describeSecrets({
+  volumeAccess,
+  processAccess,
+  hold,
+}: Session): string {
   return [
     volumeAccess && 'every key of the Secrets that the app mounts',
     processAccess &&
-      "the app's environment variables, files and service account token",
+      (hold
+        ? "the app's environment variables and files"
+        : "the app's environment variables, files and service account token"),
   ]
     .filter(Boolean)
     .join(', and ');

@@ -1,4 +1,4 @@
-import { Button, Flex, TextAreaField, TextField } from '@backstage/ui';
+import { Flex, TextAreaField, TextField } from '@backstage/ui';
 import type { Targets } from '@tower/plugin-breakglass-common/internal';
 import { useEffect, useRef, useState, type FormEvent } from 'react';
 import { useAttempt } from '../api/useAttempt';
@@ -125,7 +125,7 @@ export function RequestForm({
               <RunAsField
                 text={draft.runAs}
                 appUser={preview?.terms.runAs}
-                onChange={runAs => change({ runAs })}
+                onChange={runAs => change({ runAs, runAsOf: undefined })}
               />
             }
           />
@@ -187,12 +187,16 @@ export function RequestForm({
                     : 'The shell may not be able to read the app'
                 }
                 action={
-                  <Button
+                  <SinglePressButton
                     variant="secondary"
-                    onPress={() => change(withHeldCopy(draft))}
+                    onPress={() =>
+                      change(
+                        withHeldCopy(draft, { forCrash: Boolean(refusal) }),
+                      )
+                    }
                   >
                     Use a held copy
-                  </Button>
+                  </SinglePressButton>
                 }
               >
                 {whyHeldCopy}

@@ -4,10 +4,12 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import {
   choose as chooseAsIs,
+  draftFrom,
   newDraft,
   problemsOf,
   requestOf,
   withDefaults,
+  withHeldCopy,
   withMode,
 } from './draft';
 import { presetOf, presets } from './presets';
@@ -102,4 +104,37 @@ it('names a short reason and a link that is not http', () => {
       incidentUrl: ' https://example.com/1 ',
     }),
   ).toEqual({});
+});
+
+it('asks again for the user that was found, but only in the same container and image', () => {
+  const containers = [
+    { name: 'web', image: 'web:1' },
+    { name: 'agent', image: 'web:1' },
+  ];
+  const draft = draftFrom({
+    ...termsOf({ processAccess: true }),
+    ...{
+      cluster: 'lab',
+      namespace: 'dev',
+      pod: 'web-1',
+      container: 'web',
+      image: 'web:1',
+      foundUser: '7:8',
+    },
+  });
+  const userIn = (changes, now = containers) =>
+    choose({ ...draft, ...changes }, [
+      environment('dev', 'ground', {
+        pods: [pod('web-1', { containers: now })],
+      }),
+    ]).terms.runAs;
+  expect(userIn({})).toBe('7:8');
+  expect(userIn({ container: 'agent' })).toBeUndefined();
+  expect(userIn({}, [{ name: 'web', image: 'web:2' }])).toBeUndefined();
+});
+
+it("offers a held copy that has the app's container in it", () => {
+  expect(
+    withHeldCopy(newDraft('connection'), { forCrash: true }).terms,
+  ).toEqual(termsOf({ processAccess: true }));
 });

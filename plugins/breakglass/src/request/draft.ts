@@ -11,6 +11,7 @@ import {
   type Mode,
   type PreviewRequest,
   type Session,
+  type TargetContainer,
   type TargetEnvironment,
   type TargetPod,
   type Terms,
@@ -35,6 +36,8 @@ export interface Draft {
   destinations: string;
   /** As typed. */
   runAs: string;
+  /** The container that `runAs` was filled in for, from an earlier session. It is dropped for any other. */
+  runAsOf?: Pick<TargetContainer, 'name' | 'image'>;
   reason: string;
   incidentUrl: string;
 }
@@ -73,6 +76,7 @@ export function draftFrom(session: Session, mode = session.mode): Draft {
     keepsPod: session.mode === 'live' && !session.restart,
     destinations: session.destinations.join(', '),
     runAs: session.runAs ?? readRunAs(session.foundUser ?? '').runAs ?? '',
+    runAsOf: { name: session.container, image: session.image },
     reason: session.reason,
     incidentUrl: session.incidentUrl ?? '',
   };
@@ -119,11 +123,22 @@ export function readRunAs(text: string) {
   };
 }
 
-/** What reads an app that a live shell cannot. Nothing in it can be dumped or signalled. */
-export function withHeldCopy(draft: Draft): Draft {
+/** What reads an app that a live shell cannot. Only process access brings the app into it. */
+export function withHeldCopy(
+  draft: Draft,
+  { forCrash }: { forCrash: boolean },
+): Draft {
   return {
     ...draft,
-    terms: withMode({ ...draft.terms, processControl: false }, 'copy'),
+    ...(forCrash &&
+      draft.picked !== 'container' && {
+        preset: 'crash',
+        container: undefined,
+      }),
+    terms: withMode(
+      { ...draft.terms, processAccess: true, processControl: false },
+      'copy',
+    ),
   };
 }
 
@@ -152,6 +167,19 @@ export function withDefaults(
     !current || current.containers.some(({ name }) => name === draft.container)
       ? draft.container
       : defaultContainer(current, { forCrash })?.name;
+  const image = current?.containers.find(
+    ({ name }) => name === container,
+  )?.image;
+  const { runAsOf } = draft;
+  if (
+    runAsOf &&
+    current &&
+    (runAsOf.name !== container || runAsOf.image !== image)
+  )
+    return withDefaults(
+      { ...draft, runAs: '', runAsOf: undefined },
+      environments,
+    );
   return place === draft.environment &&
     pod === draft.pod &&
     container === draft.container

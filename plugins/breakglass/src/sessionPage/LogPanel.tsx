@@ -6,7 +6,7 @@ import type {
 } from '@tower/plugin-breakglass-common/internal';
 import { useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
-import { useApiQuery } from '../api/useApiQuery';
+import { useApiQuery, type ApiQuery } from '../api/useApiQuery';
 import { Aside, Halves, Panel } from '../display/layout';
 import { LoadStatus, Notice } from '../display/Notice';
 import { SinglePressButton } from '../display/SinglePressButton';
@@ -20,13 +20,6 @@ export function opensWithLog({ hold, processAccess, appStopped }: Session) {
 export function LogPanel({ session }: { session: Session }) {
   const [reads, setReads] = useState(0);
   const isOpen = reads > 0 || opensWithLog(session);
-  const logs: Record<string, LogsQuery> =
-    session.mode === 'copy' && !session.hold
-      ? {
-          'In the copy': { pod: 'copy' },
-          'In the original': { pod: 'original' },
-        }
-      : { 'Latest run': {}, 'The run before': { previous: true } };
   return (
     <Panel
       title={`Log of ${session.container}`}
@@ -44,13 +37,7 @@ export function LogPanel({ session }: { session: Session }) {
           {session.appStopped}
         </Notice>
       )}
-      {isOpen && (
-        <Halves>
-          {Object.entries(logs).map(([title, query]) => (
-            <Log key={title} {...{ title, session, query, reads }} />
-          ))}
-        </Halves>
-      )}
+      {isOpen && <Logs session={session} reads={reads} />}
       <Aside>
         A long log is cut to its end. Each read is in the audit trail, and the
         text is not in the recording.
@@ -59,22 +46,41 @@ export function LogPanel({ session }: { session: Session }) {
   );
 }
 
-function Log({
-  title,
-  session: { id, appStopped },
-  query,
-  reads,
-}: {
-  title: string;
-  session: Session;
-  query: LogsQuery;
-  reads: number;
-}) {
+function Logs({ session, reads }: { session: Session; reads: number }) {
   const api = useApi(breakglassApiRef);
-  const log = useApiQuery({
-    key: ['logs', id, query, reads, appStopped],
+  const { id, mode, hold, appStopped } = session;
+  const runsInCopy = mode === 'copy' && !hold;
+  const optionsOf = (query: LogsQuery) => ({
+    // An app that has just stopped has last words.
+    key: ['logs', id, query, reads, runsInCopy && Boolean(appStopped)],
     load: () => api.logs(id, query),
   });
+  const first = useApiQuery(optionsOf(runsInCopy ? { pod: 'copy' } : {}));
+  const second = useApiQuery(
+    optionsOf(runsInCopy ? { pod: 'original' } : { previous: true }),
+  );
+  return (
+    <Halves>
+      <Log title={runsInCopy ? 'In the copy' : 'Latest run'} log={first} />
+      <Log
+        title={runsInCopy ? 'In the original' : 'Before its last restart'}
+        log={second}
+        isRepeat={Boolean(second.value) && second.value === first.value}
+      />
+    </Halves>
+  );
+}
+
+function Log({
+  title,
+  log,
+  isRepeat,
+}: {
+  title: string;
+  log: ApiQuery<string>;
+  /** As it is while a container waits to restart. */
+  isRepeat?: boolean;
+}) {
   return (
     <Flex direction="column" gap="1">
       <Text as="h4" variant="body-small" weight="bold">
@@ -86,7 +92,8 @@ function Log({
         <LoadStatus what="log" of={log} />
       )}
       {log.value === '' && <Aside>It has printed nothing.</Aside>}
-      {log.value && <LogText title={title} text={log.value} />}
+      {isRepeat && <Aside>It is the same text.</Aside>}
+      {log.value && !isRepeat && <LogText title={title} text={log.value} />}
     </Flex>
   );
 }

@@ -7,6 +7,8 @@ import { Terminal, type ITerminalOptions } from '@xterm/xterm';
 import '@xterm/xterm/css/xterm.css';
 
 export const fontSize = 14;
+/** With no room between the rows, some fonts lose their underscores. */
+const lineHeight = 1.1;
 
 /** Dark in both of the portal's themes, since programs choose their colours for a dark screen. */
 const theme = {
@@ -43,6 +45,7 @@ export function openScreen(
     fontFamily:
       "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', 'Liberation Mono', monospace",
     fontSize,
+    lineHeight,
     theme,
     // WCAG's AA. Text is lightened or darkened against whatever background a program gives it.
     minimumContrastRatio: 4.5,
@@ -63,6 +66,6 @@ export function estimateSize(width: number): TerminalSize {
     Math.min(Math.max(Math.floor(room / cell), 10), 500);
   return showableSize({
     cols: cells(width - 32, fontSize * 0.6),
-    rows: cells(window.innerHeight - 250, fontSize * 1.17),
+    rows: cells(window.innerHeight - 250, fontSize * 1.17 * lineHeight),
   });
 }

@@ -87,8 +87,10 @@ async function watchShell(
   let checkedAt = clock();
   let stoppedAt: number | undefined;
   let { appStopped } = session;
-  const noteApp = async (why: string) => {
-    if (why !== appStopped) await lease.note({ appStopped: why });
+  const noteApp = async (why?: string) => {
+    // A held app that starts late is of no use, since the supervisor has stopped waiting for it.
+    if (why === appStopped || (!why && session.hold)) return;
+    await lease.note({ appStopped: why ?? null });
     appStopped = why;
   };
 

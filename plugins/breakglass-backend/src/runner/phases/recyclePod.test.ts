@@ -19,6 +19,7 @@ describe.each(eachDatabase)('on %s, a live pod', database => {
       hasCluster = true,
       confirmed = true,
       shellMayRun = true,
+      onlyProbed = false,
       ...more
     } = {},
   ) {
@@ -66,7 +67,8 @@ describe.each(eachDatabase)('on %s, a live pod', database => {
             cluster,
             hasCluster,
             podName: { name },
-            pod: async () => pod,
+            pod: async () => (onlyProbed ? undefined : pod),
+            hasProbe: async () => onlyProbed,
             shellMayRun: async () => shellMayRun,
           },
           { confirmed },
@@ -142,5 +144,14 @@ describe.each(eachDatabase)('on %s, a live pod', database => {
       },
     ]);
     await expect(end(1, failing(503))).rejects.toThrow('could not be asked');
+  });
+
+  it('that got only a user probe is kept, and said to have it', async () => {
+    expect(await end(1, { onlyProbed: true, activeAt: undefined })).toEqual([
+      {
+        result: 'kept',
+        message: expect.stringContaining("find out the app's user stays"),
+      },
+    ]);
   });
 });

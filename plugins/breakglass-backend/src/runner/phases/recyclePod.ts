@@ -43,6 +43,10 @@ export async function recyclePod(
   // A write whose answer never came may still land.
   if (session.error && isPassing(session.error)) await pause(5 * seconds);
   const pod = await debugPod.pod();
+  if (!pod && !isCopy && (await debugPod.hasProbe()))
+    return kept(
+      `${subject} was kept, because no shell was started in it. The container that was to find out the app's user stays in its spec.`,
+    );
   if (!pod && session.activeAt === undefined)
     return {
       result: 'gone',

@@ -57,18 +57,14 @@ export async function startSession(context: PhaseContext): Promise<void> {
 
   await step('launch');
   const { shell } = await persist('launch', context.relay);
-  const findUser = async (ask: () => Promise<string | undefined>) => {
-    for (; ; await pause(probeEveryMs, signal)) {
-      await step('launch', "Finding out the app's user.");
-      const foundUser = await ask();
-      if (!foundUser) continue;
-      await lease.note({ foundUser });
-      return foundUser;
-    }
-  };
-  await persist('launch', () =>
-    debugPod.launch(shell.keyFingerprint, findUser),
-  );
+  const launch = () =>
+    debugPod.launch(shell.keyFingerprint, foundUser =>
+      lease.note({ foundUser }),
+    );
+  while (!(await persist('launch', launch))) {
+    await pause(probeEveryMs, signal);
+    await step('launch', "Finding out the app's user.");
+  }
 
   await step('attach');
   await connect(shell, debugPod, context, detail => step('attach', detail));
