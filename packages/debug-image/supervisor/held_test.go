@@ -44,7 +44,7 @@ func TestAppRunsAProgramWithTheHeldAppsEnvironmentAndRecordsIt(t *testing.T) {
 			`app printf '[%s]' 'a b' '' $'\xff' | od -An -c | tr -d ' '`: `[ab][][377]`,
 			`echo piped | app tr a-z A-Z`:                                "PIPED",
 			`app sh -c 'echo err >&2; exit 7' 2>/dev/null; echo $?`:      "7",
-			`app sh -c 'kill -9 $$'; echo $?`:                            "137",
+			`app sh -c 'kill -9 $$'; echo $?`:                            "app: The program was killed. It may have passed the container's memory limit. 137",
 			`app sh -c 'echo both >$TMPDIR/f'; cat $TMPDIR/f`:            "both",
 			`app sh -c 'stty size </dev/tty >/dev/stdout'`:               "24 80",
 			`app nothing; echo $?`:                                       `app: The app's container has no program "nothing". 127`,

@@ -66,6 +66,8 @@ func command(words []string) (status int, err error) {
 			go forward(signals, number, input)
 		} else if len(words) > 2 {
 			return number, errors.New(words[2])
+		} else if number == 128+int(syscall.SIGKILL) {
+			return number, errors.New("The program was killed. It may have passed the container's memory limit.")
 		} else {
 			return number, nil
 		}

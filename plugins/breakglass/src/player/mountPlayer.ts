@@ -1,5 +1,5 @@
 import type { Terminal } from '@xterm/xterm';
-import { fontSize, openScreen } from '../terminal/screen';
+import { cellHeight, fontSize, openScreen } from '../terminal/screen';
 import { watchSize } from '../terminal/watchSize';
 import { showCursor, showLine } from './showLine';
 import { Playback, type PlaybackState, type Reel } from './Playback';
@@ -85,7 +85,7 @@ export function mountPlayer(
 /** A recording keeps its own columns and rows, so a large one gets smaller letters, and then a scrollbar. */
 function shrinkToFit(screen: Terminal, host: HTMLElement): void {
   const byWidth = (host.clientWidth - padding) / screen.cols / cellWidth;
-  const byHeight = (window.innerHeight - 270) / screen.rows / 1.17;
+  const byHeight = (window.innerHeight - 270) / screen.rows / cellHeight;
   const fitting = Math.floor(Math.min(byWidth, byHeight));
   screen.options.fontSize = Math.max(
     smallestFontSize,

@@ -9,6 +9,8 @@ import '@xterm/xterm/css/xterm.css';
 export const fontSize = 14;
 /** With no room between the rows, some fonts lose their underscores. */
 const lineHeight = 1.1;
+/** Of a row, in font sizes. */
+export const cellHeight = 1.17 * lineHeight;
 
 /** Dark in both of the portal's themes, since programs choose their colours for a dark screen. */
 const theme = {
@@ -66,6 +68,6 @@ export function estimateSize(width: number): TerminalSize {
     Math.min(Math.max(Math.floor(room / cell), 10), 500);
   return showableSize({
     cols: cells(width - 32, fontSize * 0.6),
-    rows: cells(window.innerHeight - 250, fontSize * 1.17 * lineHeight),
+    rows: cells(window.innerHeight - 250, fontSize * cellHeight),
   });
 }

@@ -147,7 +147,11 @@ describe.each(eachDatabase)('on %s, a live pod', database => {
   });
 
   it('that got only a user probe is kept, and said to have it', async () => {
-    expect(await end(1, { onlyProbed: true, activeAt: undefined })).toEqual([
+    const { outcomes } = await end(1, {
+      onlyProbed: true,
+      activeAt: undefined,
+    });
+    expect(outcomes).toEqual([
       {
         result: 'kept',
         message: expect.stringContaining("find out the app's user stays"),
