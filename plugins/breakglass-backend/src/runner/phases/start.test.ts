@@ -28,7 +28,7 @@ beforeEach(() => {
 
 /** Each attach takes 11 seconds to fail, and the pod is then read. The attach after the last read works. */
 async function start(...reads) {
-  jest.spyOn(DebugPod.prototype, 'launch').mockResolvedValue();
+  jest.spyOn(DebugPod.prototype, 'launch').mockResolvedValue(true);
   now = 0;
   const session = newSession({
     mode,
