@@ -52,6 +52,8 @@ backend:
   csp:
     connect-src: ["'self'"]
     upgrade-insecure-requests: false
+  actions:
+    pluginSources: [breakglass]
   reading:
     allow:
       - host: 127.0.0.1:7080
@@ -67,6 +69,11 @@ enableExperimentalRedirectFlow: true
 
 auth:
   environment: lab
+  # For `breakglass login`, and for MCP clients.
+  clientIdMetadataDocuments:
+    enabled: true
+  experimentalRefreshToken:
+    enabled: true
   session:
     secret: ${LAB_SESSION_SECRET}
   providers:

@@ -160,7 +160,7 @@ spec:
     - message: "this namespace is at the cluster level: it needs a warrant, with the requester's and an approver's sign-ins, or an admin's for a broken glass"
       expression: |-
         !variables.needsWarrant || (
-        variables.warrantText.matches("^breakglass[.]v2;session=[0-9a-f-]{36};cluster=[A-Za-z0-9%_.!~*'()-]+;namespace=[a-z0-9.-]{1,253};pod=[a-z0-9.-]{1,253};container=[a-z0-9.-]{1,253};mode=(copy|live);hold=(true|false);restart=(true|false);processAccess=(true|false);processControl=(true|false);volumeAccess=(true|false);runAs=([1-9][0-9]{0,9}:[1-9][0-9]{0,9})?;network=[a-z0-9.-]{1,253};destinations=[a-z0-9_.:,\\[\\]-]*;minutes=(15|30|60);requester=[!-:<-~]{1,254};reason=[0-9a-f]{64}( [!-:<-~]{1,254} [1-9][0-9]{0,10}){1,2}$"))
+        variables.warrantText.matches("^breakglass[.]v2;session=[0-9a-f-]{36};cluster=[A-Za-z0-9%_.!~*'()-]+;namespace=[a-z0-9.-]{1,253};pod=[a-z0-9.-]{1,253};container=[a-z0-9.-]{1,253};mode=(copy|live);hold=(true|false);restart=(true|false);processAccess=(true|false);processControl=(true|false);volumeAccess=(true|false);runAs=([1-9][0-9]{0,9}:[1-9][0-9]{0,9})?;network=[a-z0-9.-]{1,253};destinations=[a-z0-9_.:,\\[\\]-]*;downloads=(true|false);forwarding=(true|false);minutes=(15|30|60);requester=[!-:<-~]{1,254};reason=[0-9a-f]{64}( [!-:<-~]{1,254} [1-9][0-9]{0,10}){1,2}$"))
       reason: Forbidden
     - message: the warrant is for another namespace
       expression: |-
@@ -170,7 +170,7 @@ spec:
     - message: the warrant must be signed by its requester, and approved by someone else
       expression: |-
         !variables.needsWarrant || (
-        variables.warrant[1] == variables.terms[16].substring(10) &&
+        variables.warrant[1] == variables.terms[18].substring(10) &&
         (variables.alone || variables.warrant[3] != variables.warrant[1]))
       reason: Forbidden
     - message: 'the witness is allowed a statement that nobody made: remove whatever gives tower-breakglass/tower-breakglass-witness wider rights'
@@ -222,7 +222,7 @@ spec:
     - message: the grant would last longer than was signed for
       expression: |-
         !variables.needsWarrant || (
-        duration(object.metadata.?labels[?"cleanup.kyverno.io/ttl"].orValue("")).getSeconds() <= int(variables.terms[15].substring(8)) * 60 + 900)
+        duration(object.metadata.?labels[?"cleanup.kyverno.io/ttl"].orValue("")).getSeconds() <= int(variables.terms[17].substring(8)) * 60 + 900)
       reason: Forbidden
     - message: a grant carries the glass-broken mark exactly when one person signed alone
       expression: |-

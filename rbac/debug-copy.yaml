@@ -22,6 +22,7 @@ rules:
       - ''
     resources:
       - pods/attach
+      - pods/portforward
     verbs:
       - get
       - create

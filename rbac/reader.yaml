@@ -63,6 +63,7 @@ rules:
       - tower-breakglass-pod-annotate
       - tower-breakglass-pod-delete
       - tower-breakglass-pod-evict
+      - tower-breakglass-pod-portforward
       - tower-breakglass-no-exec
       - tower-breakglass-no-exec-portal
       - tower-breakglass-reaper

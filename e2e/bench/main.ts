@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { Bench, type Database } from './Bench.ts';
 import { broker } from './broker.ts';
 import { crowd, crowdSize } from './crowd.ts';
+import { download } from './download.ts';
 import { type Figure, tableHead, tableRow } from './figures.ts';
 import { history } from './history.ts';
 import { memory } from './memory.ts';
@@ -22,6 +23,7 @@ const groups: Record<string, (database: Database) => Promise<Figure[]>> = {
   start: onBench(starts),
   relay: onBench(relay),
   broker: onBench(broker),
+  download: onBench(download),
   crowd: onBench(crowd, crowdSize),
   history: onBench(history),
   player: onBench(player),

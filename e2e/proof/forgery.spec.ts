@@ -322,6 +322,12 @@ for (const { version, tag } of versions) {
             'process control',
             portal.shell(claim, { processControl: true }),
           );
+          for (const term of ['downloads', 'forwarding'])
+            await refuses(
+              policy,
+              `nobody signed for ${term}`,
+              portal.shell(claim, { [term]: true }),
+            );
           await refuses(
             policy,
             '--limit is later',

@@ -1,65 +1,18 @@
-import type { Page } from '@playwright/test';
 import { localUrl, requireLab } from 'lab';
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
 import { type DebugPages, debugTab, REASON } from '../pages/DebugPages.ts';
 import { test } from '../pages/people.ts';
 import { samples } from '../policies/objects.ts';
 import { expect } from '../support/fixtures.ts';
 import { labPortal } from '../support/portal.ts';
 import { common } from './common.ts';
+import { photograph, popupOf, signFor } from './signFor.ts';
 
 const approvalPage = `${localUrl(requireLab().approvePort)}/`;
 const levels = [
   ['canary', 'The step-up level: the identity provider vouches'],
   ['prod', 'The cluster level: the cluster itself checks'],
 ] as const;
-
-async function photograph(page: Page, name: string): Promise<void> {
-  const folder = process.env.LAB_SCREENSHOTS;
-  if (folder)
-    await page.screenshot({
-      path: join(folder, `${name}.png`),
-      fullPage: true,
-    });
-}
-
-/** From the approval page, through the provider's two steps. */
-async function signFor(
-  page: Page,
-  account: string,
-  { mistype = false } = {},
-): Promise<void> {
-  const button = page.getByRole('button', { name: /^Sign in to/ });
-  await expect(button).toBeEnabled();
-  const restsOnFocus = await button.evaluate((element: HTMLButtonElement) => {
-    window.dispatchEvent(new Event('focus'));
-    return element.disabled;
-  });
-  expect(restsOnFocus).toBe(true);
-  await button.click();
-  await page.getByRole('button', { name: new RegExp(`^${account} `) }).click();
-  const enter = async (code: string) => {
-    await page.getByRole('textbox', { name: 'Code' }).fill(code);
-    await page
-      .getByRole('button', { name: 'Verify' })
-      .click({ noWaitAfter: true });
-  };
-  if (mistype) {
-    await enter('wrong');
-    await expect(page.getByRole('alert')).toContainText('wrong');
-    await photograph(page, 'second-factor');
-  }
-  await enter(await page.locator('output').innerText());
-}
-
-async function popupOf(pages: DebugPages, button: string): Promise<Page> {
-  const [popup] = await Promise.all([
-    pages.page.waitForEvent('popup'),
-    pages.button(button).click(),
-  ]);
-  return popup;
-}
 
 /** Within the app, because loading it again takes longer than a session does. */
 function navigate({ page }: DebugPages, url: string): Promise<void> {

@@ -2,7 +2,11 @@ const { layered, restsOn } = require('../../.eslintrc.layers');
 
 module.exports = require('@backstage/cli/config/eslint-factory')(__dirname, {
   ...restsOn('common', 'node'),
-  ...layered(__dirname, [['doctor', 'manifests', 'verify'], ['signature']]),
+  ...layered(__dirname, [
+    ['doctor', 'manifests', 'verify', 'sessions'],
+    ['signature', 'terminal'],
+    ['portal'],
+  ]),
   // A test may drive a command.
   overrides: [
     { files: ['*.test.ts'], rules: { 'import/no-restricted-paths': 'off' } },

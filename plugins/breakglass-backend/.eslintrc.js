@@ -21,7 +21,7 @@ const stores = [
 const config = require('@backstage/cli/config/eslint-factory')(__dirname, {
   ...restsOn('common', 'node'),
   ...layered(__dirname, [
-    ['http'],
+    ['http', 'registry'],
     ['actions'],
     ['runner'],
     ['evidence', 'search', 'notifications', 'drift'],

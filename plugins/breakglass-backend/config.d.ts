@@ -2,6 +2,12 @@ import type { HumanDuration } from '@backstage/types';
 
 type Duration = HumanDuration | string;
 
+interface TermSwitches {
+  processControl?: boolean;
+  downloads?: boolean;
+  forwarding?: boolean;
+}
+
 export interface Config {
   glidepath?: {
     breakglass?: {
@@ -29,6 +35,13 @@ export interface Config {
           /** During a change of image or release: the policies that are being replaced, as the portal's log names them. */
           outgoing?: { image: string; policies: string };
         };
+      };
+      /** What a request may ask for. By default it is everything, except forwarding on Flight. */
+      allowedTerms?: {
+        ground?: TermSwitches;
+        flight?: TermSwitches;
+        /** By NAMESPACE or CLUSTER/NAMESPACE. The most specific setting counts. */
+        namespaces?: { [name: string]: TermSwitches };
       };
       /** With no store, every request is refused. */
       recordings?: {
@@ -147,6 +160,9 @@ export interface Config {
         liveMemoryBytes?: number;
         processes?: number;
         connections?: number;
+        downloadBytes?: number;
+        downloadFiles?: number;
+        runOutputBytes?: number;
         logBytes?: number;
         indexBytes?: number;
         cicdBytes?: number;

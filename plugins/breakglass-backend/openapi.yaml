@@ -3,7 +3,7 @@ openapi: 3.1.0
 info:
   title: Break-glass
   version: '1'
-  description: The terminal's WebSocket is described in docs/reference/api.md.
+  description: The WebSockets are described in docs/reference/api.md.
   license:
     name: Apache-2.0
     identifier: Apache-2.0
@@ -321,7 +321,7 @@ paths:
       - $ref: '#/components/parameters/id'
     post:
       operationId: issueTicket
-      summary: A ticket for one terminal socket
+      summary: 'A ticket for one WebSocket: a terminal or a stream'
       responses:
         '200':
           description: It works once, for 30 seconds
@@ -356,6 +356,60 @@ paths:
           description: By default at most 1 MiB
           content:
             text/plain: {}
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/run:
+    parameters:
+      - $ref: '#/components/parameters/id'
+    post:
+      operationId: runCommand
+      summary: Run one recorded command with no terminal, for the requester of an active session
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RunRequest'
+      responses:
+        '200':
+          description: It has ended, or was stopped
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RunResult'
+        default:
+          $ref: '#/components/responses/Failure'
+  /sessions/{id}/file:
+    parameters:
+      - $ref: '#/components/parameters/id'
+    get:
+      operationId: downloadFile
+      summary: A file that the shell can read, for the requester of an active session with `downloads`
+      parameters:
+        - name: path
+          in: query
+          description: As the shell sees it. It may begin with `$TMPDIR/` or `$APP_ROOT/`
+          required: true
+          schema:
+            type: string
+            minLength: 1
+        - name: Range
+          in: header
+          schema:
+            type: string
+        - name: If-Range
+          in: header
+          schema:
+            type: string
+      responses:
+        '200':
+          description: The whole file
+          content:
+            application/octet-stream: {}
+        '206':
+          description: The rest of it
+          content:
+            application/octet-stream: {}
         default:
           $ref: '#/components/responses/Failure'
   /sessions/{id}/recording:
@@ -796,7 +850,7 @@ components:
         volumeAccess:
           type: boolean
         runAs:
-          description: The shell's `uid:gid`, in a sensitive session. By default the app's, where that is known and is not root's
+          description: The shell's `uid:gid`, with process or volume access. By default the app's, where that is known and is not root's
           type: string
           pattern: ^[1-9][0-9]{0,9}:[1-9][0-9]{0,9}$
         network:
@@ -810,6 +864,12 @@ components:
           items:
             type: string
           description: Each is `host:port`, over TCP. The shell reaches these and nothing else, whatever `network` says
+        downloads:
+          type: boolean
+          description: Files that the shell can read may leave the pod
+        forwarding:
+          type: boolean
+          description: The destinations may be opened from the requester's own machine. What passes is counted, not recorded
         minutes:
           type: number
           enum:
@@ -825,6 +885,8 @@ components:
         - volumeAccess
         - network
         - destinations
+        - downloads
+        - forwarding
         - minutes
     TierDecision:
       type: object
@@ -928,6 +990,15 @@ components:
         refusal:
           description: Why the caller cannot ask for a session here
           $ref: '#/components/schemas/Failure'
+        forbiddenTerms:
+          type: array
+          items:
+            type: string
+            enum:
+              - processControl
+              - downloads
+              - forwarding
+          description: What the portal's configuration does not allow here
         egressProfiles:
           type: array
           items:
@@ -951,6 +1022,7 @@ components:
         - namespace
         - environment
         - needsApproval
+        - forbiddenTerms
         - egressProfiles
         - pods
     Pod:
@@ -1072,7 +1144,7 @@ components:
           default: false
           type: boolean
         runAs:
-          description: The shell's `uid:gid`, in a sensitive session. By default the app's, where that is known and is not root's
+          description: The shell's `uid:gid`, with process or volume access. By default the app's, where that is known and is not root's
           type: string
           pattern: ^[1-9][0-9]{0,9}:[1-9][0-9]{0,9}$
         network:
@@ -1088,6 +1160,14 @@ components:
           items:
             type: string
           description: Each is `host:port`, over TCP. The shell reaches these and nothing else, whatever `network` says
+        downloads:
+          default: false
+          type: boolean
+          description: Files that the shell can read may leave the pod
+        forwarding:
+          default: false
+          type: boolean
+          description: The destinations may be opened from the requester's own machine. What passes is counted, not recorded
         minutes:
           default: 15
           type: number
@@ -1172,7 +1252,7 @@ components:
           default: false
           type: boolean
         runAs:
-          description: The shell's `uid:gid`, in a sensitive session. By default the app's, where that is known and is not root's
+          description: The shell's `uid:gid`, with process or volume access. By default the app's, where that is known and is not root's
           type: string
           pattern: ^[1-9][0-9]{0,9}:[1-9][0-9]{0,9}$
         network:
@@ -1188,6 +1268,14 @@ components:
           items:
             type: string
           description: Each is `host:port`, over TCP. The shell reaches these and nothing else, whatever `network` says
+        downloads:
+          default: false
+          type: boolean
+          description: Files that the shell can read may leave the pod
+        forwarding:
+          default: false
+          type: boolean
+          description: The destinations may be opened from the requester's own machine. What passes is counted, not recorded
         minutes:
           default: 15
           type: number
@@ -1206,6 +1294,14 @@ components:
         breakGlass:
           description: Admins only. It sounds the alarm and skips approval
           type: boolean
+        via:
+          default: api
+          description: Which client asks. The approver is told
+          type: string
+          enum:
+            - page
+            - cli
+            - api
       required:
         - entityRef
         - cluster
@@ -1219,6 +1315,9 @@ components:
         id:
           type: string
           format: uuid
+        link:
+          type: string
+          description: Its page in the portal
         state:
           $ref: '#/components/schemas/State'
         entityRef:
@@ -1256,7 +1355,7 @@ components:
         volumeAccess:
           type: boolean
         runAs:
-          description: The shell's `uid:gid`, in a sensitive session. By default the app's, where that is known and is not root's
+          description: The shell's `uid:gid`, with process or volume access. By default the app's, where that is known and is not root's
           type: string
           pattern: ^[1-9][0-9]{0,9}:[1-9][0-9]{0,9}$
         network:
@@ -1270,6 +1369,12 @@ components:
           items:
             type: string
           description: Each is `host:port`, over TCP. The shell reaches these and nothing else, whatever `network` says
+        downloads:
+          type: boolean
+          description: Files that the shell can read may leave the pod
+        forwarding:
+          type: boolean
+          description: The destinations may be opened from the requester's own machine. What passes is counted, not recorded
         minutes:
           type: number
           enum:
@@ -1282,6 +1387,14 @@ components:
           type: string
         requester:
           type: string
+        via:
+          description: How the request came. The portal knows that only of an `action`, and otherwise takes the client's word
+          type: string
+          enum:
+            - page
+            - cli
+            - api
+            - action
         tier:
           type: string
           enum:
@@ -1539,6 +1652,7 @@ components:
           $ref: '#/components/schemas/Time'
       required:
         - id
+        - link
         - state
         - entityRef
         - cluster
@@ -1555,6 +1669,8 @@ components:
         - volumeAccess
         - network
         - destinations
+        - downloads
+        - forwarding
         - minutes
         - reason
         - requester
@@ -1644,6 +1760,42 @@ components:
           description: False leaves a live pod as it is
           type: boolean
       additionalProperties: false
+    RunRequest:
+      type: object
+      properties:
+        argv:
+          minItems: 1
+          type: array
+          items:
+            type: string
+          description: A program of the debug image, and its arguments. No shell reads them
+        stdin:
+          type: string
+        timeoutSeconds:
+          default: 30
+          type: integer
+          minimum: 1
+          maximum: 300
+      required:
+        - argv
+      additionalProperties: false
+    RunResult:
+      type: object
+      properties:
+        exitCode:
+          description: Absent if it was stopped
+          type: integer
+        stopped:
+          description: The limit at which the command was killed, as a sentence
+          type: string
+        stdout:
+          type: string
+          description: Read as UTF-8
+        stderr:
+          type: string
+      required:
+        - stdout
+        - stderr
     Ticket:
       type: object
       properties:
@@ -1720,10 +1872,10 @@ components:
       properties:
         kind:
           type: string
-          description: '`exec`, `connect`, `lookup`, `write`, `signal`, `ipc` or `limit`'
+          description: '`exec`, `connect`, `lookup`, `write`, `signal`, `ipc`, `limit`, `download` or `forward`'
         pid:
           type: integer
-          description: The process or thread, as the shell numbers it
+          description: The process or thread, as the shell numbers it. It is 0 for a download or a forward
         allowed:
           type: boolean
         argv:
@@ -1751,6 +1903,27 @@ components:
           type: integer
         limit:
           description: The limit that was reached
+          type: string
+        stream:
+          description: The `open` and the `close` of a download or a forward share it
+          type: integer
+        resolved:
+          description: Where a download's path led
+          type: string
+        size:
+          description: The file's
+          type: integer
+        offset:
+          description: Where a download resumed
+          type: integer
+        bytesIn:
+          description: From the requester
+          type: integer
+        bytesOut:
+          description: To the requester
+          type: integer
+        sha256:
+          description: Of the file from its start to the last byte that left
           type: string
         truncated:
           description: Its text was too long to keep
@@ -1856,6 +2029,32 @@ components:
             - items
             - more
           description: What only process control allowed
+        transfers:
+          type: object
+          properties:
+            items:
+              type: array
+              items:
+                type: object
+                properties:
+                  text:
+                    type: string
+                  count:
+                    type: integer
+                  seconds:
+                    type: number
+                    description: When it first happened
+                required:
+                  - text
+                  - count
+                  - seconds
+            more:
+              type: integer
+              description: How many further ones did not fit
+          required:
+            - items
+            - more
+          description: The downloads and the forwarded ports
         refusals:
           type: object
           properties:
@@ -1886,6 +2085,7 @@ components:
         - programs
         - destinations
         - asApp
+        - transfers
         - refusals
     QuarantineRequest:
       type: object

@@ -121,6 +121,8 @@ export function backend(portal: PortalLayout, port = portal.port): ServiceSpec {
       LAB_CLUSTER_TOKEN_FILE: identityTokenFile,
       LAB_DEBUG_IMAGE: lab.debugImage,
       LAB_NO_PAGES: portal.pages ? '' : '1',
+      // Backstage signs a command line in over plain HTTP only then.
+      ...(portal.pages && !portal.unbundled && { NODE_ENV: 'development' }),
       ...portal.env,
     },
     probe: () => answers(`${localUrl(port)}${READINESS}`),

@@ -48,7 +48,7 @@ func (s *session) record(event broker.Event, happen func() bool) {
 	for event.Kind != "limit" && !s.hasRoomForActivity() {
 		s.changed.Wait()
 	}
-	if s.reason != "" || s.activity.end() >= s.terms.activityCap {
+	if s.reason != "" || s.events() >= s.terms.activityCap {
 		return
 	}
 	// What was printed before the call comes before it in the record. The kernel hands it over in pieces.
@@ -65,8 +65,10 @@ func (s *session) record(event broker.Event, happen func() bool) {
 	}
 }
 
+func (s *session) events() int64 { return s.activity.end() + s.records.events }
+
 func (s *session) hasRoomForActivity() bool {
-	if s.activity.end() >= s.terms.activityCap {
+	if s.events() >= s.terms.activityCap {
 		s.end(reasonActivityCap)
 	}
 	return s.reason == "" && s.activity.size < maxUnacknowledgedActivity

@@ -17,17 +17,21 @@ type backend struct {
 	link *link
 	tls  *tls.Conn
 
-	manual     bool // the test sends the acks
-	typed      int64
-	input      inputAck
-	output     window
-	events     []placed
-	firstEvent int64
-	unbrokered string
-	matched    int
-	pongs      int
-	exit       *exit
-	refusal    string
+	manual      bool // the test sends the acks
+	typed       int64
+	input       inputAck
+	output      window
+	events      []placed
+	firstEvent  int64
+	records     []record
+	firstRecord int64
+	port        int
+	pong        pong
+	unbrokered  string
+	matched     int
+	pongs       int
+	exit        *exit
+	refusal     string
 }
 
 func newHello() hello {
@@ -44,7 +48,7 @@ func newHello() hello {
 func (c *container) greet(lane string, hello hello) *backend {
 	c.t.Helper()
 	b := c.dial(lane, c.key)
-	b.output.start, b.firstEvent = hello.OutputOffset, hello.ActivityOffset
+	b.output.start, b.firstEvent, b.firstRecord = hello.OutputOffset, hello.ActivityOffset, hello.RecordOffset
 	b.send(messageFrame(kindHello, hello))
 	b.step()
 	b.typed = b.input.Offset
@@ -62,7 +66,7 @@ func (c *container) connect() *backend {
 func (c *container) resume(old *backend) *backend {
 	c.t.Helper()
 	hello := newHello()
-	hello.OutputOffset, hello.ActivityOffset = old.output.end(), old.eventsEnd()
+	hello.OutputOffset, hello.ActivityOffset, hello.RecordOffset = old.output.end(), old.eventsEnd(), old.recordsEnd()
 	b := c.greet("e", hello)
 	b.ack()
 	return b
@@ -77,8 +81,15 @@ func (b *backend) send(f frame) {
 
 func (b *backend) eventsEnd() int64 { return b.firstEvent + int64(len(b.events)) }
 
+type record struct {
+	kind byte
+	data []byte
+}
+
+func (b *backend) recordsEnd() int64 { return b.firstRecord + int64(len(b.records)) }
+
 func (b *backend) ack() {
-	b.send(messageFrame(kindAck, ack{b.output.end(), b.output.end() + 1<<20, b.eventsEnd(), b.exit != nil}))
+	b.send(messageFrame(kindAck, ack{b.output.end(), b.output.end() + 1<<20, b.eventsEnd(), b.exit != nil, b.recordsEnd()}))
 }
 
 func (b *backend) write(text string) {
@@ -96,7 +107,7 @@ func (b *backend) step() {
 	case kindWelcome:
 		var first welcome
 		f.message(&first)
-		b.input, b.unbrokered = first.inputAck, first.Unbrokered
+		b.input, b.unbrokered, b.port = first.inputAck, first.Unbrokered, first.Port
 	case kindInputAck:
 		f.message(&b.input)
 	case kindActivity:
@@ -121,7 +132,16 @@ func (b *backend) step() {
 		if !b.manual {
 			b.ack()
 		}
+	case kindRecord:
+		number, data, _ := f.numbered()
+		expectEqual(b.t, number, b.recordsEnd())
+		b.records = append(b.records, record{data[0], data[5:]})
+		if !b.manual {
+			b.ack()
+		}
 	case kindPong:
+		b.pong = pong{}
+		f.message(&b.pong)
 		b.pongs++
 	case kindExit:
 		f.message(&b.exit)

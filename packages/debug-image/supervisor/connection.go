@@ -28,6 +28,7 @@ type connection struct {
 
 	sent, limit int64
 	sentEvents  int64
+	sentRecords int64
 	acked       bool // output waits for the first ack
 	askedToEnd  bool
 	toldInput   inputAck
@@ -50,7 +51,14 @@ func (s *session) converse(link *link, config *tls.Config) {
 	}
 	link.authenticated.Store(true)
 
-	err := c.awaitHello()
+	first, err := readFrame(c.tls)
+	if err == nil && first.kind == kindRun {
+		timeout.Stop()
+		s.serveStream(c.tls, link, first, runCommand)
+		return
+	} else if err == nil {
+		err = c.takeHello(first)
+	}
 	if err == nil {
 		timeout.Stop()
 		go c.receive()
@@ -63,11 +71,7 @@ func (s *session) converse(link *link, config *tls.Config) {
 	s.update(func() { c.dismiss(err) })
 }
 
-func (c *connection) awaitHello() error {
-	first, err := readFrame(c.tls)
-	if err != nil {
-		return err
-	}
+func (c *connection) takeHello(first frame) (err error) {
 	if first.kind != kindHello {
 		return refuse("the first frame must be a hello")
 	}
@@ -159,10 +163,14 @@ func (c *connection) acknowledge(ack ack) error {
 	if ack.Events > c.sentEvents {
 		return refuse("%d events cannot be durable: only %d were sent", ack.Events, c.sentEvents)
 	}
+	if ack.Records > c.sentRecords {
+		return refuse("%d records cannot be durable: only %d were sent", ack.Records, c.sentRecords)
+	}
+	c.session.records.dropBefore(ack.Records)
 	c.session.output.dropBefore(ack.Durable)
 	c.session.activity.dropBefore(ack.Events)
 	c.limit, c.acked = ack.Limit, true
-	if ack.ExitSeen && c.toldExit && ack.Durable == c.sent && ack.Events == c.sentEvents {
+	if ack.ExitSeen && c.toldExit && ack.Durable == c.sent && ack.Events == c.sentEvents && ack.Records == c.sentRecords {
 		c.session.delivered = true
 		nudge(c.session.attention)
 	}
@@ -172,7 +180,7 @@ func (c *connection) acknowledge(ack ack) error {
 // send is the only writer. It says what is true when the lane is free, so nothing queues up.
 func (c *connection) send() error {
 	s := c.session
-	first := welcome{inputAck: c.toldInput}
+	first := welcome{inputAck: c.toldInput, Port: s.streams.port}
 	s.update(func() {
 		if s.terminal != nil {
 			first.Unbrokered = s.terminal.shell.Unbrokered
@@ -213,7 +221,7 @@ func (c *connection) next() frame {
 	}
 	if c.owesPong {
 		c.owesPong = false
-		return frame{kind: kindPong}
+		return messageFrame(kindPong, s.nextPong())
 	}
 	if input := s.inputState(); input.Offset-c.toldInput.Offset >= inputAckStep || input.Limit-c.toldInput.Limit >= inputAckStep {
 		return c.nextInputAck()
@@ -224,17 +232,20 @@ func (c *connection) next() frame {
 		ready := c.readyOutput(min(unsent, room))
 		if events := c.nextActivity(ready); events.kind != 0 {
 			return events
+		} else if c.acked && c.sentRecords < s.records.end() {
+			return c.nextRecord()
 		} else if ready > 0 {
 			return c.nextOutput(ready)
 		} else if unsent > 0 {
 			return frame{}
 		}
 	}
-	if s.exit == nil || !c.acked && (!c.askedToEnd || c.sentEvents < s.activity.end()) {
+	isBehind := c.sentEvents < s.activity.end() || c.sentRecords < s.records.end()
+	if s.exit == nil || !c.acked && (!c.askedToEnd || isBehind) {
 		return frame{}
 	}
 	c.toldExit = true
-	if unsent > 0 || room == 0 && c.sentEvents < s.activity.end() {
+	if unsent > 0 || room == 0 && isBehind {
 		return messageFrame(kindExit, exit{Reason: reasonOutputCap})
 	}
 	return messageFrame(kindExit, s.exit)

@@ -25,6 +25,11 @@ const (
 	kindDeadline  = 'D'
 	kindEnd       = 'E'
 	kindPing      = 'P'
+
+	// Each of these opens a stream, in place of a hello.
+	kindRun      = 'X'
+	kindDownload = 'G'
+	kindForward  = 'F'
 )
 
 // To the backend.
@@ -36,6 +41,10 @@ const (
 	kindPong     = 'p'
 	kindExit     = 'x'
 	kindRefusal  = 'r'
+	kindRecord   = 's'
+	kindOpened   = 'h'
+	kindStdout   = '1'
+	kindStderr   = '2'
 )
 
 type frame struct {
@@ -57,6 +66,7 @@ type hello struct {
 	Epoch          int64  `json:"epoch"`
 	OutputOffset   int64  `json:"outputOffset"`
 	ActivityOffset int64  `json:"activityOffset"`
+	RecordOffset   int64  `json:"recordOffset"`
 	Greeting       string `json:"greeting"`
 	// GreetingIfClosed takes its place where the shell turns out not to read the app.
 	GreetingIfClosed string `json:"greetingIfClosed"`
@@ -69,6 +79,7 @@ type ack struct {
 	Limit    int64 `json:"limit"`
 	Events   int64 `json:"events"` // how many are durable
 	ExitSeen bool  `json:"exitSeen"`
+	Records  int64 `json:"records"` // likewise
 }
 
 // An interrupt announces a key that may be a signal, ahead of the input that waits before it.
@@ -86,6 +97,15 @@ type welcome struct {
 	inputAck
 	// Why this node records no activity, if it does not.
 	Unbrokered string `json:"unbrokered,omitempty"`
+	// Where downloads and forwarded connections are served, on the pod's loopback.
+	Port int `json:"port,omitempty"`
+}
+
+// A pong tells what the streams have done since the last one, since they may go through other backends.
+type pong struct {
+	Attended bool  `json:"attended,omitempty"`
+	Busy     bool  `json:"busy,omitempty"`
+	Events   int64 `json:"events"`
 }
 
 type exit struct {
@@ -98,11 +118,17 @@ type refusal struct {
 	Message string `json:"message"`
 	// To connect again would not help, and the message is for the user.
 	Final bool `json:"final,omitempty"`
+	// Code is the API's own, where a stream is refused. The message is then for the user.
+	Code string `json:"code,omitempty"`
 }
 
 func (r refusal) Error() string { return r.Message }
 
 func refuse(format string, args ...any) error { return refusal{Message: fmt.Sprintf(format, args...)} }
+
+func refuseAs(code, format string, args ...any) error {
+	return refusal{Message: fmt.Sprintf(format, args...), Code: code}
+}
 
 func readFrame(from io.Reader) (frame, error) {
 	var header [headerSize]byte

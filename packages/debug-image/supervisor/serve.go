@@ -48,6 +48,11 @@ func serve(terms terms) error {
 	signal.Notify(childEnded, syscall.SIGCHLD)
 
 	s := newSession(terms, inspect(terms.app), newLogBudget(terms.logCap))
+	if terms.shell.Downloads || terms.shell.Forwarding {
+		if err := s.listen(config); err != nil {
+			return fmt.Errorf("cannot listen on the pod's loopback: %w", err)
+		}
+	}
 	board := &switchboard{
 		stdout: openLane(os.Stdout),
 		stderr: openLane(os.Stderr),
@@ -58,6 +63,7 @@ func serve(terms terms) error {
 
 	// From here on nothing is printed: a blocked stream must not delay the end.
 	code := s.watch(terminated, childEnded)
+	streamsClosed := s.closeStreams()
 	killed := proc.KillDescendants()
 	if container := s.findings.app.Held; container != nil {
 		container.Close(proc.KillTimeout)
@@ -71,6 +77,7 @@ func serve(terms terms) error {
 		// The runtime kills what is left in a container whose first process has gone.
 		os.Exit(1)
 	}
+	<-streamsClosed
 	s.update(func() {
 		s.collectLeftover()
 		s.exit = &exit{Reason: s.reason, Code: code}
@@ -109,6 +116,8 @@ func (s *session) watch(terminated, childEnded <-chan os.Signal) (code *int) {
 					if s.terminal != nil && pid == s.terminal.shell.PID && s.reason == "" {
 						code = &status
 						s.end(reasonExited)
+					} else if command := s.streams.commands[pid]; command != nil {
+						command.reaped(status)
 					}
 				})
 			})

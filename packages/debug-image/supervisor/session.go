@@ -55,6 +55,8 @@ type session struct {
 	terminal      *terminal // nil until the first hello
 	input, output window
 	activity      activity
+	streams       streams
+	records       records
 	buffer        [16 << 10]byte // for reading the terminal
 	discardBefore int64          // input before this offset was cancelled by a signal key
 	current       *connection
@@ -76,6 +78,7 @@ func newSession(terms terms, findings findings, budget *logBudget) *session {
 		attention: make(chan struct{}, 1),
 		endsAt:    terms.endsAt,
 		lastHeard: time.Now(),
+		streams:   streams{open: map[*stream]bool{}, commands: map[int]*command{}, downloaded: downloaded{paths: map[string]bool{}}},
 	}
 	s.changed = sync.NewCond(&s.mu)
 	return s
@@ -115,6 +118,8 @@ func (s *session) admit(c *connection, hello hello) error {
 		return refuse("output cannot resume at %d: bytes %d to %d are held", hello.OutputOffset, s.output.start, s.output.end())
 	case hello.ActivityOffset < s.activity.start || hello.ActivityOffset > s.activity.end():
 		return refuse("activity cannot resume at %d: events %d to %d are held", hello.ActivityOffset, s.activity.start, s.activity.end())
+	case hello.RecordOffset < s.records.start || hello.RecordOffset > s.records.end():
+		return refuse("records cannot resume at %d: %d to %d are held", hello.RecordOffset, s.records.start, s.records.end())
 	}
 	if err := s.resize(hello.size); err != nil {
 		return err
@@ -136,7 +141,8 @@ func (s *session) admit(c *connection, hello hello) error {
 	s.current, s.epoch, s.lastHeard = c, hello.Epoch, time.Now()
 	s.output.dropBefore(hello.OutputOffset)
 	s.activity.dropBefore(hello.ActivityOffset)
-	c.sentEvents = hello.ActivityOffset
+	s.records.dropBefore(hello.RecordOffset)
+	c.sentEvents, c.sentRecords = hello.ActivityOffset, hello.RecordOffset
 	c.sent, c.limit, c.toldInput = hello.OutputOffset, hello.OutputOffset, s.inputState()
 	return nil
 }

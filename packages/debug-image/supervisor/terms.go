@@ -23,6 +23,8 @@ type terms struct {
 	activityCap int64
 	shell       broker.Terms
 	app         appFlag
+
+	downloadBytes, downloadFiles int64
 	// findUser opens no session, and only prints who the app runs as.
 	findUser bool
 }
@@ -30,7 +32,7 @@ type terms struct {
 // parseTerms is stricter than the flag package: one spelling, and no flag twice. The admission
 // policies count on that when they look for a flag such as --network.
 func parseTerms(args []string) (terms, error) {
-	parsed := terms{activityCap: 100_000, shell: broker.Terms{Scratch: 16 << 20, Processes: 128, Connections: 64, EventSize: 8 << 10}}
+	parsed := terms{activityCap: 100_000, downloadBytes: 8 << 30, downloadFiles: 100, shell: broker.Terms{Scratch: 16 << 20, Processes: 128, Connections: 64, EventSize: 8 << 10}}
 	seen := map[string]bool{}
 	for _, arg := range args {
 		name, value, _ := strings.Cut(arg, "=")
@@ -76,6 +78,14 @@ func (t *terms) set(name, value string) (err error) {
 		t.shell.Network, err = either(value, "none", "allow")
 	case "--process-control":
 		t.shell.Control, err = either(value, "false", "true")
+	case "--downloads":
+		t.shell.Downloads, err = either(value, "false", "true")
+	case "--forwarding":
+		t.shell.Forwarding, err = either(value, "false", "true")
+	case "--download-bytes":
+		t.downloadBytes, err = wholeNumber(value, 1, largest)
+	case "--download-files":
+		t.downloadFiles, err = wholeNumber(value, 1, 1000)
 	case "--fallback":
 		t.shell.Fallback, err = either(value, "none", "allow")
 	case "--destinations":

@@ -2,7 +2,10 @@ import {
   coreServices,
   createBackendPlugin,
 } from '@backstage/backend-plugin-api';
-import { metricsServiceRef } from '@backstage/backend-plugin-api/alpha';
+import {
+  actionsRegistryServiceRef,
+  metricsServiceRef,
+} from '@backstage/backend-plugin-api/alpha';
 import { ScmIntegrations } from '@backstage/integration';
 import { catalogServiceRef } from '@backstage/plugin-catalog-node';
 import { eventsServiceRef } from '@backstage/plugin-events-node';
@@ -17,6 +20,7 @@ import { Quarantines } from './actions/Quarantines';
 import { Requests } from './actions/Requests';
 import { Reviews } from './actions/Reviews';
 import { SessionActions } from './actions/SessionActions';
+import { Streams } from './actions/Streams';
 import { Anchor } from './anchor/Anchor';
 import { AuditChain } from './audit/AuditChain';
 import { AuditLog } from './audit/AuditLog';
@@ -44,6 +48,8 @@ import { Access } from './http/Access';
 import { Callers } from './http/Callers';
 import { registerPermissions } from './http/permissions';
 import { createRouter } from './http/router';
+import { Sockets } from './http/Sockets';
+import { StreamSockets } from './http/StreamSockets';
 import { TerminalSockets } from './http/TerminalSockets';
 import { listenForUpgrades } from './http/upgrades';
 import { inboxChannel } from './notifications/inbox';
@@ -52,6 +58,7 @@ import { nudgePages } from './notifications/signals';
 import { webhookChannel } from './notifications/webhook';
 import { ActivityReader } from './recording/ActivityReader';
 import { Recorder } from './recording/Recorder';
+import { registerActions } from './registry/registerActions';
 import { LeaseStore } from './runner/LeaseStore';
 import { Meters } from './runner/Meters';
 import { RunnerPool } from './runner/RunnerPool';
@@ -72,12 +79,14 @@ export const breakglassPlugin = createBackendPlugin({
   register(env) {
     env.registerInit({
       deps: {
+        actions: actionsRegistryServiceRef,
         auditor: coreServices.auditor,
         auth: coreServices.auth,
         catalog: catalogServiceRef,
         clock: clockServiceRef,
         config: coreServices.rootConfig,
         database: coreServices.database,
+        discovery: coreServices.discovery,
         events: eventsServiceRef,
         httpAuth: coreServices.httpAuth,
         httpRouter: coreServices.httpRouter,
@@ -127,6 +136,7 @@ export const breakglassPlugin = createBackendPlugin({
           cicd,
           keys: settings.labels,
           limits: settings.limits,
+          allowedTerms: settings.allowedTerms,
         });
 
         // What is stored.
@@ -278,6 +288,13 @@ export const breakglassPlugin = createBackendPlugin({
           clock,
         });
         const quarantines = new Quarantines({ store, index, indexer, clock });
+        const streams = new Streams({
+          store,
+          recorder,
+          clusters,
+          audit,
+          settings,
+        });
 
         // What is watched.
         const snapshots = new SnapshotStore({ db, audit });
@@ -312,6 +329,7 @@ export const breakglassPlugin = createBackendPlugin({
             }),
             access: new Access(permissions, directory),
             logs: new Logs({ clusters, audit, settings }),
+            streams,
             requests,
             sessions,
             glass,
@@ -333,21 +351,31 @@ export const breakglassPlugin = createBackendPlugin({
             index,
             indexer,
             settings,
+            appUrl,
             clock,
             logger,
           }),
         );
+        registerActions({
+          registry: services.actions,
+          auth,
+          discovery: services.discovery,
+        });
         const portalOrigins = [appUrl, config.getString('backend.baseUrl')].map(
           url => new URL(url).origin,
         );
-        const sockets = new TerminalSockets({
+        const sockets = new Sockets({
           tickets,
-          store,
-          runners,
-          audit,
+          terminals: new TerminalSockets({ store, runners, audit, logger }),
+          streams: new StreamSockets({
+            store,
+            streams,
+            audit,
+            settings,
+            logger,
+          }),
           portalOrigins,
           settings,
-          logger,
         });
         const stopListening = listenForUpgrades(sockets);
 

@@ -7,6 +7,7 @@ import {
 import { durationToMilliseconds } from '@backstage/types';
 import {
   approvalLevels,
+  forbiddableTerms,
   maxTerminalSide,
   messageOf,
 } from '@tower/plugin-breakglass-common/internal';
@@ -206,6 +207,22 @@ const stepUp = z.strictObject({
 });
 export type StepUp = z.infer<typeof stepUp>;
 
+const termSwitches = z.partialRecord(z.enum(forbiddableTerms), z.boolean());
+
+const allowedTerms = z
+  .strictObject({
+    ground: termSwitches.default({}),
+    flight: termSwitches.default({}),
+    namespaces: z
+      .record(
+        z.string().regex(/^(.+\/)?[a-z0-9]([-a-z0-9]*[a-z0-9])?$/),
+        termSwitches,
+      )
+      .default({}),
+  })
+  .prefault({});
+export type AllowedTerms = z.infer<typeof allowedTerms>;
+
 const settingsSchema = (env: NodeJS.ProcessEnv) =>
   z.strictObject({
     image: pinnedImageSchema,
@@ -214,6 +231,7 @@ const settingsSchema = (env: NodeJS.ProcessEnv) =>
     responderGroups: groups.default([]),
     auditorGroups: groups.default([]),
     clusters: z.record(text, credential),
+    allowedTerms,
     recordings: recordings(env).optional(),
     anchor: anchor(env),
     argocd: z
@@ -275,6 +293,9 @@ const settingsSchema = (env: NodeJS.ProcessEnv) =>
         liveMemoryBytes: shellLimit('liveMemoryBytes', 16 * MiB),
         processes: shellLimit('processes', 8, 4096),
         connections: shellLimit('connections', 1, 4096),
+        downloadBytes: shellLimit('downloadBytes', 1),
+        downloadFiles: shellLimit('downloadFiles', 1, 1000),
+        runOutputBytes: limit(1 * MiB),
         logBytes: limit(1 * MiB),
         indexBytes: limit(16 * MiB),
         cicdBytes: limit(1 * MiB),

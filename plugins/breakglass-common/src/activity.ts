@@ -6,9 +6,13 @@ const recordedSchema = z.object({
   kind: z
     .string()
     .describe(
-      '`exec`, `connect`, `lookup`, `write`, `signal`, `ipc` or `limit`',
+      '`exec`, `connect`, `lookup`, `write`, `signal`, `ipc`, `limit`, `download` or `forward`',
     ),
-  pid: z.int().describe('The process or thread, as the shell numbers it'),
+  pid: z
+    .int()
+    .describe(
+      'The process or thread, as the shell numbers it. It is 0 for a download or a forward',
+    ),
   allowed: z.boolean(),
   argv: z.array(z.string()).optional(),
   path: z.string().optional().describe('With its links resolved'),
@@ -19,6 +23,19 @@ const recordedSchema = z.object({
   signal: z.int().optional(),
   target: z.int().optional().describe('The process that was signalled'),
   limit: z.string().optional().describe('The limit that was reached'),
+  stream: z
+    .int()
+    .optional()
+    .describe('The `open` and the `close` of a download or a forward share it'),
+  resolved: z.string().optional().describe("Where a download's path led"),
+  size: z.int().optional().describe("The file's"),
+  offset: z.int().optional().describe('Where a download resumed'),
+  bytesIn: z.int().optional().describe('From the requester'),
+  bytesOut: z.int().optional().describe('To the requester'),
+  sha256: z
+    .string()
+    .optional()
+    .describe('Of the file from its start to the last byte that left'),
   truncated: z.boolean().optional().describe('Its text was too long to keep'),
 });
 
@@ -60,6 +77,8 @@ function quote(word: string): string {
   )}'`;
 }
 
+export const quoteWords = (words: string[]) => words.map(quote).join(' ');
+
 export function commandLineOf(event: ActivityEvent): string {
   const { argv = [], path = '', truncated } = event;
   const isRenamed = baseName(argv[0] ?? '') !== programOf(event);
@@ -70,6 +89,17 @@ export function commandLineOf(event: ActivityEvent): string {
   ].join(' ');
 }
 
+const bytes = (count = 0) => `${count.toLocaleString('en')} bytes`;
+
+function describeDownload(event: ActivityEvent): string {
+  const { call, path = '', resolved, size, offset = 0, bytesOut = 0 } = event;
+  const file = quote(path) + (resolved ? ` (${quote(resolved)})` : '');
+  if (call !== 'close') return `download ${file}`;
+  return offset + bytesOut === size && event.sha256
+    ? `downloaded ${file}: ${bytes(size)}, SHA-256 ${event.sha256}`
+    : `download of ${file} broke off at ${bytes(offset + bytesOut)}`;
+}
+
 /** One line that says what was done or tried. It does not say whether that was allowed. */
 export function describeActivity(event: ActivityEvent): string {
   const { kind, call, path, destination, protocol, name, limit } = event;
@@ -78,6 +108,12 @@ export function describeActivity(event: ActivityEvent): string {
       return commandLineOf(event);
     case 'connect':
       return `${call ?? 'connect'} to ${destination}${protocol === 'udp' ? ' over UDP' : ''}`;
+    case 'download':
+      return describeDownload(event);
+    case 'forward':
+      return call === 'close'
+        ? `forwarded ${destination}: ${bytes(event.bytesIn)} in, ${bytes(event.bytesOut)} out`
+        : `forward ${destination}`;
     case 'lookup':
       return `look up ${name}`;
     case 'signal':

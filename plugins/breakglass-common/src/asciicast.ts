@@ -8,3 +8,6 @@ export const activityCode = 'a';
 
 /** Inside an event's text every quote is escaped, so this matches only a line's own code. */
 export const activityMarker = `,"${activityCode}","`;
+
+/** Its text is JSON with one piece of a command: its arguments, its bytes or its status. The `o` event after it shows that piece. */
+export const commandCode = 'c';

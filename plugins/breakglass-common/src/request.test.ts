@@ -23,6 +23,8 @@ describe('a request', () => {
       minutes: 15,
     };
     expect(termsOf({})).toEqual({
+      downloads: false,
+      forwarding: false,
       mode: 'copy',
       hold: true,
       restart: false,

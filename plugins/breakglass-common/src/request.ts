@@ -7,11 +7,37 @@ export type Mode = (typeof modes)[number];
 export const sessionMinutes = [15, 30, 60] as const;
 export const reasonLength = { min: 10, max: 2000 } as const;
 
-export function isSensitive(
+/** Whether the shell has something of the app's to read, for which it needs the app's user. */
+export function readsApp(
   terms: Pick<Terms, 'processAccess' | 'volumeAccess'>,
 ): boolean {
   return terms.processAccess || terms.volumeAccess;
 }
+
+/** Whether bytes may leave the pod by a way other than the recorded terminal. */
+export function transfers(
+  terms: Pick<Terms, 'downloads' | 'forwarding'>,
+): boolean {
+  return terms.downloads || terms.forwarding;
+}
+
+export function isSensitive(
+  terms: Parameters<typeof readsApp>[0] & Parameters<typeof transfers>[0],
+): boolean {
+  return readsApp(terms) || transfers(terms);
+}
+
+/** The terms that a portal's configuration can forbid. */
+export const forbiddableTerms = [
+  'processControl',
+  'downloads',
+  'forwarding',
+] as const;
+export type ForbiddableTerm = (typeof forbiddableTerms)[number];
+
+/** How a request came. Only `action` is the portal's own finding: the others are the client's word. */
+export const vias = ['page', 'cli', 'api', 'action'] as const;
+export type Via = (typeof vias)[number];
 
 const dnsLabel = z
   .string()
@@ -63,12 +89,20 @@ export const termsSchema = z.object({
   runAs: runAsSchema
     .optional()
     .describe(
-      "The shell's `uid:gid`, in a sensitive session. By default the app's, where that is known and is not root's",
+      "The shell's `uid:gid`, with process or volume access. By default the app's, where that is known and is not root's",
     ),
   network: dnsLabel.describe(
     '`none`, `pod` (live) or an egress profile (copy)',
   ),
   destinations: destinationsSchema,
+  downloads: z
+    .boolean()
+    .describe('Files that the shell can read may leave the pod'),
+  forwarding: z
+    .boolean()
+    .describe(
+      "The destinations may be opened from the requester's own machine. What passes is counted, not recorded",
+    ),
   minutes: z.literal(sessionMinutes),
 });
 export type Terms = z.infer<typeof termsSchema>;
@@ -148,6 +182,8 @@ const choices = z.strictObject({
   runAs: termsSchema.shape.runAs,
   network: optionalTerm('network'),
   destinations: optionalTerm('destinations'),
+  downloads: optionalTerm('downloads'),
+  forwarding: optionalTerm('forwarding'),
   minutes: optionalTerm('minutes'),
 });
 
@@ -159,10 +195,12 @@ function fitTogether(
     context.addIssue({ code: 'custom', path: [field], message });
   const terms = termsOf(request);
   const { mode, network } = terms;
-  if (request.runAs && !isSensitive(terms))
+  if (request.runAs && !readsApp(terms))
     refuse('runAs', 'needs processAccess or volumeAccess too');
   if (request.processControl && !request.processAccess)
     refuse('processControl', 'needs processAccess too');
+  if (request.forwarding && terms.destinations.length === 0)
+    refuse('forwarding', 'needs destinations too');
   if (mode === 'live') {
     if (request.hold) refuse('hold', 'applies only to a copy');
     if (network !== 'none' && network !== 'pod')
@@ -187,6 +225,12 @@ export const sessionRequestSchema = choices
       .boolean()
       .optional()
       .describe('Admins only. It sounds the alarm and skips approval'),
+    via: z
+      .enum(vias)
+      .exclude(['action'])
+      .optional()
+      .meta({ default: 'api' })
+      .describe('Which client asks. The approver is told'),
   })
   .superRefine(fitTogether);
 export type SessionRequest = z.infer<typeof sessionRequestSchema>;
@@ -233,9 +277,11 @@ export function termsOf(request: Partial<Terms>): Terms {
     processAccess,
     processControl: processAccess && (request.processControl ?? false),
     volumeAccess,
-    ...(runAs && isSensitive({ processAccess, volumeAccess }) && { runAs }),
+    ...(runAs && readsApp({ processAccess, volumeAccess }) && { runAs }),
     network: request.network ?? 'none',
     destinations: [...new Set(request.destinations)],
+    downloads: request.downloads ?? false,
+    forwarding: request.forwarding ?? false,
     minutes: request.minutes ?? 15,
   };
 }

@@ -1,9 +1,9 @@
-import type { Terms } from './request';
+import { transfers, type Terms, type Via } from './request';
 import type { EndReason } from './session';
 
 /** One thing that a session can or cannot do. The form and the shell's greeting show the same words. */
 export interface TermDescription {
-  topic: 'Pod' | 'Files' | 'Processes' | 'Network' | 'Log';
+  topic: 'Pod' | 'Files' | 'Processes' | 'Network' | 'Transfers' | 'Log';
   /** True where the choice opens more than the default does. */
   opens: boolean;
   text: string;
@@ -39,6 +39,11 @@ export function describeTerms(terms: Terms): TermDescription[] {
       ...describeNetwork(terms),
     },
     {
+      topic: 'Transfers',
+      opens: transfers(terms),
+      ...describeTransfers(terms),
+    },
+    {
       topic: 'Log',
       opens: false,
       text: "The container's log is on the session's page, for the requester.",
@@ -60,7 +65,7 @@ function describePod({
       'The running pod, which is evicted and replaced afterwards, unless a disruption budget forbids that or it is otherwise unsafe.';
     return processControl
       ? replaced
-      : `${replaced} It is also kept if the session times out or loses its browser, once the shell has stopped.`;
+      : `${replaced} It is also kept if the session times out or loses its terminal, once the shell has stopped.`;
   }
   if (hold && !processAccess)
     return 'A copy that no Service selects, with only the shell in it. It is deleted afterwards.';
@@ -130,6 +135,29 @@ function describeNetwork({ mode, network, destinations }: Terms): Wording {
   };
 }
 
+function describeTransfers({ downloads, forwarding }: Terms): Wording {
+  const opened = [
+    downloads &&
+      'Any file that the shell can read may be downloaded. Its path, size and hash are recorded, but not its content.',
+    forwarding &&
+      "The destinations may be opened from the requester's own machine. What passes is counted, but not recorded.",
+  ].filter(Boolean);
+  return opened.length > 0
+    ? { text: opened.join(' ') }
+    : {
+        text: 'No file is downloaded, and no port is forwarded.',
+        hint: 'Ask for downloads to take a file.',
+      };
+}
+
+/** Each completes "Asked". */
+export const viaText: Record<Via, string> = {
+  page: "on the portal's page",
+  cli: 'from the command line',
+  api: 'by a script, through the API',
+  action: 'by an agent or another plugin, as an action',
+};
+
 export const endReasonText: Record<EndReason, string> = {
   ended: 'The requester ended the session.',
   terminated: 'An admin ended the session.',
@@ -138,7 +166,7 @@ export const endReasonText: Record<EndReason, string> = {
   exited: 'The shell exited.',
   expired: 'The session ran out of time.',
   idle: 'Nothing was typed for too long.',
-  disconnected: 'No browser was attached for too long.',
+  disconnected: 'Nobody was connected for too long.',
   'recording-limit': 'The recording reached its size limit.',
   'activity-limit':
     'The record of programs and connections reached its limit of events.',
@@ -152,3 +180,11 @@ export const endReasonText: Record<EndReason, string> = {
   'shell-lost': 'The debug container stopped, or could no longer be reached.',
   'start-failed': 'The session could not start.',
 };
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 1000) return `${bytes} bytes`;
+  if (bytes < 999_500) return `${Math.round(bytes / 1000)} kB`;
+  return bytes < 999_950_000
+    ? `${(bytes / 1e6).toFixed(1)} MB`
+    : `${(bytes / 1e9).toFixed(2)} GB`;
+}

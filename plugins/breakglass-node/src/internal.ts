@@ -98,3 +98,4 @@ export {
 export { storeDefaults } from './storeDefaults';
 export { ActivityCounter } from './ActivityCounter';
 export { defaultShellLimits, type ShellLimits } from './session/bounds';
+export { portForwardWording } from './install/policies/portForward';

@@ -4,7 +4,7 @@ import {
   createRoutableExtension,
 } from '@backstage/core-plugin-api';
 import type { JSX } from 'react';
-import { breakglassApiFactory } from './api/BreakglassClient';
+import { breakglassApiFactory } from './api/BreakglassApi';
 import { debugTabRouteRef, rootRouteRef, routes } from './routes';
 import { ReturnNotice } from './terminal/ReturnNotice';
 

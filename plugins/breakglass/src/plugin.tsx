@@ -9,7 +9,7 @@ import {
   EntityContentBlueprint,
 } from '@backstage/plugin-catalog-react/alpha';
 import { RiTerminalBoxLine } from '@remixicon/react';
-import { breakglassApiFactory } from './api/BreakglassClient';
+import { breakglassApiFactory } from './api/BreakglassApi';
 import { debugTabRouteRef, rootRouteRef, routes } from './routes';
 import { ReturnNotice } from './terminal/ReturnNotice';
 

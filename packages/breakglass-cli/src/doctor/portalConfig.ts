@@ -112,6 +112,8 @@ export interface PortalConfig {
   store?: StoreSettings;
   anchor: AnchorSettings;
   stepUp?: { issuer: string; clientId: string };
+  /** Backstage gives tokens to command lines and MCP clients. */
+  signsClientsIn: boolean;
 }
 
 /** Reads the files as the backend would. With none, that is app-config.yaml in the working directory. */
@@ -157,6 +159,11 @@ export function portalConfigOf(config: Config, image?: string): PortalConfig {
     store: settings.recordings,
     anchor: settings.anchor,
     stepUp: settings.stepUp,
+    signsClientsIn: [
+      'clientIdMetadataDocuments',
+      'experimentalClientIdMetadataDocuments',
+      'experimentalDynamicClientRegistration',
+    ].some(way => config.getOptionalBoolean(`auth.${way}.enabled`)),
     clusters: Object.entries(settings.clusters).map(
       ([name, { approval, sharedWithKubernetesPlugin, ...credential }]) => ({
         name,

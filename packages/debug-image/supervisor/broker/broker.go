@@ -9,6 +9,7 @@ package broker
 import (
 	"fmt"
 	"net/netip"
+	"os"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -23,8 +24,9 @@ type Terms struct {
 	// Control lets it act as the app: write where the user can, signal, and use Unix sockets and IPC.
 	Control bool
 	// Network opens whatever the pod can reach, unless there are Destinations.
-	Network      bool
-	Destinations []Destination
+	Network               bool
+	Destinations          []Destination
+	Downloads, Forwarding bool
 	// Fallback lets the shell run where there can be no broker, because its pod is enough to hold it.
 	Fallback bool
 
@@ -72,8 +74,13 @@ type broker struct {
 	binding sync.Mutex
 	served  sync.Map // the ports on which a held app's programs have listened
 
+	// launching keeps the shell from stopping a new stage, for whose exec this process waits.
+	launching sync.RWMutex
+
 	mu   sync.Mutex
 	told map[string]time.Time
+	// stderrs are those of the running commands, which have no terminal, by process.
+	stderrs map[int]*os.File
 }
 
 // A container has a filter of its own, and its own meaning for each path.
@@ -83,6 +90,20 @@ type container struct {
 	held     *held.Container // nil for the debug container
 
 	workers, idle atomic.Int64
+	// turn is set for a filter that ends before the session does.
+	turn *sync.Mutex
+}
+
+// receive polls first where the filter will end: before Linux 6.11, the kernel would never give the thread back.
+func (in *container) receive() (notification, error) {
+	if in.turn != nil {
+		in.turn.Lock()
+		defer in.turn.Unlock()
+		if poll(in.listener.fd, pollIn, time.Minute)&pollIn == 0 {
+			return notification{}, syscall.ENOENT
+		}
+	}
+	return in.listener.receive()
 }
 
 func (b *broker) record(c *call, event Event) {
@@ -100,17 +121,25 @@ func (b *broker) permit(c *call, event Event, refusal syscall.Errno) error {
 	return nil
 }
 
+func (b *broker) addWorker(in *container) {
+	in.workers.Add(1)
+	go func() {
+		b.work(in)
+		if in.workers.Add(-1) == 0 {
+			syscall.Close(in.listener.fd)
+		}
+	}()
+}
+
 // work answers calls. One worker is always free, so a call that blocks holds up no other.
 func (b *broker) work(in *container) {
 	const spareWorkers = 2
-	in.workers.Add(1)
-	defer in.workers.Add(-1)
 	page := new([pageSize]byte)
 	for in.idle.Load() < spareWorkers {
 		in.idle.Add(1)
-		next, err := in.listener.receive()
+		next, err := in.receive()
 		if in.idle.Add(-1) == 0 && err == nil && in.workers.Load() <= b.terms.Processes {
-			go b.work(in)
+			b.addWorker(in)
 		}
 		if err == nil {
 			b.handle(&call{notification: next, container: in, page: page})
@@ -154,14 +183,19 @@ func (b *broker) tell(pid int, format string, args ...any) {
 	}
 }
 
-// print writes a line on the terminal of this process, or else on the session's.
+// print writes a line on the terminal of this process, or else on its command's stderr, or else on the session's terminal.
 func (b *broker) print(pid int, text string) {
-	terminal, ok := b.terminalOf(pid)
-	if !ok {
-		terminal = b.terminal
+	path, hasTerminal := b.terminalOf(pid)
+	lineEnd, session := "\r\n", proc.StatOf(pid).Session
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if stderr := b.stderrs[session]; !hasTerminal && stderr != nil {
+		path, lineEnd = (&node{fd: int(stderr.Fd())}).link(), "\n"
+	} else if !hasTerminal {
+		path = b.terminal
 	}
-	if fd, err := syscall.Open(terminal, syscall.O_WRONLY|syscall.O_NOCTTY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0); err == nil {
-		syscall.Write(fd, []byte("breakglass: "+text+"\r\n"))
+	if fd, err := syscall.Open(path, syscall.O_WRONLY|syscall.O_NOCTTY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0); err == nil {
+		syscall.Write(fd, []byte("breakglass: "+text+lineEnd))
 		syscall.Close(fd)
 	}
 }

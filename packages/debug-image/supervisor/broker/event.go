@@ -22,6 +22,15 @@ type Event struct {
 	Target      int      `json:"target,omitempty"`
 	Limit       string   `json:"limit,omitempty"`
 	Truncated   bool     `json:"truncated,omitempty"`
+
+	// Of a download or a forwarded connection.
+	Stream   uint32 `json:"stream,omitempty"`
+	Resolved string `json:"resolved,omitempty"`
+	Size     *int64 `json:"size,omitempty"`
+	Offset   int64  `json:"offset,omitempty"`
+	BytesIn  *int64 `json:"bytesIn,omitempty"`
+	BytesOut *int64 `json:"bytesOut,omitempty"`
+	SHA256   string `json:"sha256,omitempty"`
 }
 
 // Encode returns one line of JSON, of at most this size. What does not fit is cut from the end, and the event says so.
@@ -29,6 +38,9 @@ func (e Event) Encode(size int) []byte {
 	longestPath := size / 8 // which JSON can make six times as long
 	if e.Path = printable(e.Path); len(e.Path) > longestPath {
 		e.Path, e.Truncated = shorten(e.Path, longestPath), true
+	}
+	for e.Resolved = printable(e.Resolved); e.Resolved != "" && len(marshal(e)) >= size; e.Truncated = true {
+		e.Resolved = shorten(e.Resolved, len(e.Resolved)/2)
 	}
 	argv := e.Argv
 	e.Argv = nil

@@ -3,7 +3,9 @@ package broker
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -51,7 +53,12 @@ func (b *broker) overrun(limit, amount string, shellToo bool) {
 	}
 	// First, because the session ends with its shell.
 	b.recorder(Event{Kind: "limit", PID: b.shell, Limit: limit}, func() bool { return true })
-	b.print(b.shell, "The session reached its limit of "+amount+", so its programs were killed.")
+	b.mu.Lock()
+	listeners := append(slices.Collect(maps.Keys(b.stderrs)), b.shell)
+	b.mu.Unlock()
+	for _, pid := range listeners {
+		b.print(pid, "The session reached its limit of "+amount+", so its programs were killed.")
+	}
 	for start := time.Now(); signalAllBut(spared, syscall.SIGKILL) && time.Since(start) < time.Second; {
 		time.Sleep(time.Millisecond)
 	}
@@ -148,16 +155,19 @@ func (b *broker) explain(c *call, err error) error {
 		pid = int(c.thread)
 	}
 	if errors.Is(err, errFull) {
-		b.tell(pid, "$TMPDIR is full. It holds %s.", describeBytes(b.scratch.capacity))
+		b.tell(pid, "$TMPDIR is full. It holds %s.", DescribeBytes(b.scratch.capacity))
 	} else if errors.Is(err, errCrowded) {
 		b.tell(pid, "$TMPDIR is full. It holds %d files and directories.", mostEntries)
 	}
 	return err
 }
 
-func describeBytes(amount int64) string {
-	if amount%(1<<20) != 0 {
-		return fmt.Sprintf("%d KiB", amount>>10)
+// DescribeBytes uses the largest unit that is exact.
+func DescribeBytes(amount int64) string {
+	for shift, unit := 30, 0; shift > 0; shift, unit = shift-10, unit+1 {
+		if amount%(1<<shift) == 0 {
+			return fmt.Sprintf("%d %ciB", amount>>shift, "GMK"[unit])
+		}
 	}
-	return fmt.Sprintf("%d MiB", amount>>20)
+	return fmt.Sprintf("%d bytes", amount)
 }

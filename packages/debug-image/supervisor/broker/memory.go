@@ -56,7 +56,7 @@ func (b *broker) boundMemory() int64 {
 		// The shell goes when it is the only one that can be to blame, and not for one that has just ended.
 		isAlone := !signalAllBut(b.shell, 0)
 		if !isAlone || b.memory.left(b.terms.Memory) < 0 {
-			b.overrun("memory", describeBytes(b.terms.Memory)+" of memory", isAlone)
+			b.overrun("memory", DescribeBytes(b.terms.Memory)+" of memory", isAlone)
 		}
 	}
 	return left

@@ -19,6 +19,8 @@ func (b *broker) kill(c *call, target, signal int) answer {
 	}
 	pids, _ := proc.Descendants()
 	if slices.ContainsFunc(pids, func(pid int) bool { return proc.StatOf(pid).Group == -target }) {
+		b.launching.RLock()
+		defer b.launching.RUnlock()
 		return result(syscall.Kill(target, syscall.Signal(signal)))
 	}
 	if target != everyone && syscall.Kill(target, 0) == syscall.ESRCH {
@@ -27,6 +29,8 @@ func (b *broker) kill(c *call, target, signal int) answer {
 	if err := b.permitSignal(c, target, signal, target == everyone || -target == syscall.Getpgrp() || b.isHelper(-target)); err != nil {
 		return result(err)
 	}
+	b.launching.RLock()
+	defer b.launching.RUnlock()
 	return result(syscall.Kill(target, syscall.Signal(signal)))
 }
 
@@ -51,6 +55,8 @@ func (b *broker) signal(c *call, target, signal int) answer {
 			return result(err)
 		}
 	}
+	b.launching.RLock()
+	defer b.launching.RUnlock()
 	return result(pinned.Signal(syscall.Signal(signal)))
 }
 

@@ -18,6 +18,8 @@ type sockets struct {
 	held   map[uint64]*socket // by inode
 	made   int
 	opened map[uint64]bool // TCP connections, some of which may have been closed
+	// forwarded are the supervisor's own connections, which count against the same limit.
+	forwarded int64
 }
 
 type socket struct {
@@ -121,17 +123,36 @@ func (s *sockets) releaseConnected() {
 func (s *sockets) admit(next socket, most int64) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if int64(len(s.opened)) >= most {
-		open := openFiles()
-		maps.DeleteFunc(s.opened, func(inode uint64, _ bool) bool {
-			return !open[fmt.Sprintf("socket:[%d]", inode)] || inode == next.inode
-		})
-	}
-	if int64(len(s.opened)) >= most {
+	delete(s.opened, next.inode)
+	if !s.hasRoom(most) {
 		return false
 	}
 	s.opened[next.inode] = true
 	return true
+}
+
+func (s *sockets) hasRoom(most int64) bool {
+	if int64(len(s.opened))+s.forwarded >= most {
+		open := openFiles()
+		maps.DeleteFunc(s.opened, func(inode uint64, _ bool) bool { return !open[fmt.Sprintf("socket:[%d]", inode)] })
+	}
+	return int64(len(s.opened))+s.forwarded < most
+}
+
+// AdmitForward counts a forwarded connection until it is released. It returns nil if too many are open.
+func (shell *Shell) AdmitForward() (release func()) {
+	s := shell.broker.sockets
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.hasRoom(shell.broker.terms.Connections) {
+		return nil
+	}
+	s.forwarded++
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.forwarded--
+	}
 }
 
 // openFiles names what the session's descriptors stand for.

@@ -26,6 +26,10 @@ type stage struct {
 	Defaults               []string
 	Brokered, FollowsLinks bool
 	IsRunner               bool
+	// IsCommand: it has no terminal, and looks for its program in PATH.
+	IsCommand bool
+	// Opens is a file that it hands over on its stdout, in place of running a program.
+	Opens string
 }
 
 // forRunner is the stage of a held app's container. That has its own paths, and the kernel bounds its memory.
@@ -41,13 +45,18 @@ const (
 	confined    = "confined"
 )
 
-func (s stage) run(environment []string, tty int) (int, listener, error) {
+// run calls onFork, if there is one, before the program can have started.
+func (s stage) run(environment []string, streams [3]int, onFork func(pid int)) (int, listener, error) {
 	pid, l, err := s.launch(openMemory, func(argv []string, socket int) (int, error) {
-		return syscall.ForkExec("/proc/self/exe", argv, &syscall.ProcAttr{
+		pid, err := syscall.ForkExec("/proc/self/exe", argv, &syscall.ProcAttr{
 			Env:   environment,
-			Files: []uintptr{uintptr(tty), uintptr(tty), uintptr(tty), uintptr(socket)},
+			Files: []uintptr{uintptr(streams[0]), uintptr(streams[1]), uintptr(streams[2]), uintptr(socket)},
 			Sys:   &syscall.SysProcAttr{Setsid: true},
 		})
+		if err == nil && onFork != nil {
+			onFork(pid)
+		}
+		return pid, err
 	})
 	if err != nil && pid != 0 {
 		syscall.Wait4(pid, nil, 0, nil)
@@ -138,6 +147,11 @@ func Confine(description string) error {
 		os.Exit(1) // the supervisor says why
 	}
 
+	if s.Opens != "" {
+		handOver(s.Opens)
+	} else if s.IsCommand {
+		becomeCommand(s.Argv)
+	}
 	// Only now, since a terminal that loses its controlling process is hung up.
 	if !s.IsRunner {
 		if err := do("ioctl", 0, syscall.TIOCSCTTY, 0); err != nil {

@@ -18,6 +18,11 @@ type Shell struct {
 	Unbrokered string
 	// Close removes the scratch space. The session's processes must have ended.
 	Close func()
+
+	broker *broker
+	// Whatever else starts in the session does so as the shell did.
+	stage       stage
+	environment []string
 }
 
 // Variables are those that Start sets in the shell's environment.
@@ -27,7 +32,7 @@ var Variables = []string{"TMPDIR", "TMUX_TMPDIR", "RES_OPTIONS", "LOCALDOMAIN", 
 func Start(terms Terms, app App, program string, environment []string, terminal string, tty int, recorder Recorder) (*Shell, error) {
 	// Files get the mode that their caller asks for, under the caller's own mask.
 	mask := syscall.Umask(0)
-	b := &broker{terms: terms, app: app, recorder: recorder, terminal: terminal, sockets: newSockets(), told: map[string]time.Time{}}
+	b := &broker{terms: terms, app: app, recorder: recorder, terminal: terminal, sockets: newSockets(), told: map[string]time.Time{}, stderrs: map[int]*os.File{}}
 	var err error
 	if b.scratch, err = newScratch(terms.Scratch); err != nil {
 		return nil, fmt.Errorf("there is no place for its scratch space: %w", err)
@@ -35,20 +40,22 @@ func Start(terms Terms, app App, program string, environment []string, terminal 
 	if app.Held != nil {
 		defer app.Held.Started()
 	}
-	shell := &Shell{Close: b.scratch.remove}
 	first := stage{
 		Terms: terms, Argv: []string{program}, Umask: mask, Supervisor: os.Getpid(),
 		Brokered: true, FollowsLinks: app.PID != 0 || app.HasVolumes,
 		Defaults: []string{"TMPDIR=" + b.scratch.path},
 	}
 	environment = append(append(environment, "TMUX_TMPDIR="+b.scratch.path), app.variables()...)
+	shell := &Shell{Close: b.scratch.remove, broker: b, stage: first, environment: environment}
 
-	if err = b.start(first, environment, tty); err == nil {
+	if err = b.start(&shell.stage, environment, tty); err == nil {
 		shell.PID = b.shell
 		return shell, nil
 	}
 	cause := err
-	if len(terms.Destinations) > 0 {
+	if terms.Downloads {
+		err = fmt.Errorf("this node cannot hold a download to what the shell may read (%w). Ask for a held copy with no process access and no downloads", cause)
+	} else if len(terms.Destinations) > 0 {
 		err = fmt.Errorf("this node cannot hold a shell to its destinations (%w). Ask for a held copy with no process access, and with a network in place of destinations", cause)
 	} else if !terms.Fallback {
 		err = fmt.Errorf("this node cannot keep a shell from changing or starving the app (%w). Ask for a held copy with no process access, or for a copy with process control", cause)
@@ -57,7 +64,7 @@ func Start(terms Terms, app App, program string, environment []string, terminal 
 		if app.Held != nil {
 			first.forRunner().runIn(app.Held)
 		}
-		shell.PID, _, err = first.run(environment, tty)
+		shell.PID, _, err = first.run(environment, [3]int{tty, tty, tty}, nil)
 	}
 	if err != nil {
 		shell.Close()
@@ -78,7 +85,7 @@ func (a App) variables() (variables []string) {
 
 func (a App) root() string { return fmt.Sprintf("/proc/%d/root", a.RootPID) }
 
-func (b *broker) start(first stage, environment []string, tty int) (err error) {
+func (b *broker) start(first *stage, environment []string, tty int) (err error) {
 	if b.files, err = newFiles("/"); err != nil {
 		return err
 	}
@@ -104,14 +111,14 @@ func (b *broker) start(first stage, environment []string, tty int) (err error) {
 			containers = append(containers, app)
 		}
 	}
-	if b.shell, containers[0].listener, err = first.run(environment, tty); err != nil {
+	if b.shell, containers[0].listener, err = first.run(environment, [3]int{tty, tty, tty}, nil); err != nil {
 		return err
 	}
 	b.forks.atMost = 1 // the shell
 	resolvConf, _ := os.ReadFile("/etc/resolv.conf")
 	b.names = newNames(b.terms.Destinations, nameserversIn(string(resolvConf)), lookUp)
 	for _, each := range containers {
-		go b.work(each)
+		b.addWorker(each)
 	}
 	go b.watch()
 	return nil

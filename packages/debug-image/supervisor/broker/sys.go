@@ -15,6 +15,7 @@ const (
 	atEmptyPath     = 0x1000
 	oPath           = 0x200000
 	oTmpFile        = 0x400000
+	pollIn          = 1
 	pollOut         = 4
 	pollError       = 8
 	pollHangUp      = 16

@@ -23,6 +23,8 @@ export function memoryRecording(reached: Partial<Position> = {}) {
       batches: 0,
       o: 0,
       i: 0,
+      events: 0,
+      records: 0,
       ms: 0,
       lastInputMs: 0,
       castBytes: 0,

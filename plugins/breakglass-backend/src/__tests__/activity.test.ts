@@ -8,9 +8,6 @@ async function endAndIndex({ client, id }) {
   });
 }
 
-const manifestOf = async ({ client, id }) =>
-  JSON.parse((await client.get(`/sessions/${id}/manifest`)).manifest);
-
 const found = async (client, q) =>
   (await client.post('/search', { q })).items
     .filter(({ kind }) => kind === 'program' || kind === 'destination')
@@ -46,7 +43,7 @@ it('each program is on record once and in order, over a crash and over many segm
       .filter(({ argv }) => argv?.[0] === '/bin/true')
       .map(({ argv }) => argv[1]),
   ).toEqual(Array.from({ length: 150 }, (_, n) => `${n + 1}`));
-  const { activity, recording } = await manifestOf(shell);
+  const { activity, recording } = await shell.client.manifest(shell.id);
   expect(activity).toEqual({ recorded: true, events: events.length });
   expect(recording.segments.length).toBeGreaterThan(2);
   await expectNothingLeft(harness);
@@ -122,7 +119,7 @@ it('a session is warned before its limit of events, and ends there', async () =>
   expect((await owner.reaches(shell.id, 'ended')).endReason).toBe(
     'activity-limit',
   );
-  expect((await manifestOf(shell)).activity.events).toBe(100);
+  expect((await shell.client.manifest(shell.id)).activity.events).toBe(100);
 });
 
 describe('on a node with no seccomp listener', () => {
@@ -133,7 +130,7 @@ describe('on a node with no seccomp listener', () => {
     const why = expect.stringContaining('it offers no seccomp listener');
     await harness.owner.sees(shell.id, { whyNoActivity: why });
     await endAndIndex(shell);
-    expect((await manifestOf(shell)).activity).toEqual({
+    expect((await shell.client.manifest(shell.id)).activity).toEqual({
       recorded: false,
       whyNot: why,
       events: 0,

@@ -5,7 +5,6 @@ import {
   openStates,
   termsOf,
   type Failure,
-  type SessionRequest,
 } from '@tower/plugin-breakglass-common/internal';
 import { randomUUID } from 'node:crypto';
 import type { AuditLog } from '../audit/AuditLog';
@@ -19,7 +18,7 @@ import type { SessionStore } from '../sessions/SessionStore';
 import type { Settings } from '../settings';
 import type { App, Person } from '../targets/Directory';
 import type { Target, Targets } from '../targets/Targets';
-import type { Requests } from './Requests';
+import type { Asked, Requests } from './Requests';
 
 export interface GlassDeps {
   targets: Targets;
@@ -37,11 +36,7 @@ export interface GlassDeps {
 export class Glass {
   constructor(private readonly deps: GlassDeps) {}
 
-  async break(
-    admin: Person,
-    app: App,
-    request: SessionRequest,
-  ): Promise<SessionRecord> {
+  async break(admin: Person, app: App, request: Asked): Promise<SessionRecord> {
     const { recorder, targets, requests, mutex } = this.deps;
     // This only reads. Its failure is thrown after the alarm, so that an attempt that fails is known too.
     const resolving = targets.resolve(admin, app, request);
@@ -150,12 +145,7 @@ export class Glass {
 
 type Alarm = ReturnType<typeof subjectOf>;
 
-function subjectOf(
-  admin: Person,
-  app: App,
-  request: SessionRequest,
-  target?: Target,
-) {
+function subjectOf(admin: Person, app: App, request: Asked, target?: Target) {
   const { cluster, namespace, pod, reason, incidentUrl } = request;
   return {
     requester: admin.ref,

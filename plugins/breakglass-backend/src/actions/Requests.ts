@@ -4,6 +4,7 @@ import {
   displayName,
   type Approval,
   type SessionRequest,
+  type Via,
 } from '@tower/plugin-breakglass-common/internal';
 import { randomUUID } from 'node:crypto';
 import { iso, type Clock } from '../clock';
@@ -17,6 +18,9 @@ import type { Target, Targets } from '../targets/Targets';
 import type { Locks } from './Locks';
 import type { Proofs } from './Proofs';
 import { refuseAsUntimely, wrongState } from './refusals';
+
+/** A request, and how the portal takes it to have come. */
+export type Asked = Omit<SessionRequest, 'via'> & { via: Via };
 
 export interface RequestsDeps {
   store: SessionStore;
@@ -34,11 +38,7 @@ export interface RequestsDeps {
 export class Requests {
   constructor(private readonly deps: RequestsDeps) {}
 
-  async ask(
-    person: Person,
-    app: App,
-    request: SessionRequest,
-  ): Promise<SessionRecord> {
+  async ask(person: Person, app: App, request: Asked): Promise<SessionRecord> {
     const { recorder, targets } = this.deps;
     recorder.assertConfigured();
     const target = await targets.resolve(person, app, request);
@@ -69,7 +69,7 @@ export class Requests {
     id: string,
     person: Person,
     app: App,
-    request: SessionRequest,
+    request: Asked,
     target: Target,
   ): Promise<SessionRecord> {
     const { store, proofs, clock, settings } = this.deps;
@@ -92,6 +92,7 @@ export class Requests {
       image: target.image,
       ...target.terms,
       reason: request.reason,
+      via: request.via,
       incidentUrl: request.incidentUrl,
       tier: target.tier,
       tierEnforcedBy: target.tierEnforcedBy,

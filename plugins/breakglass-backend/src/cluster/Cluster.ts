@@ -19,15 +19,17 @@ import {
 import type { ApprovalLevel } from '@tower/plugin-breakglass-common/internal';
 import {
   identityOf,
+  portForwardWording,
   type Identity,
 } from '@tower/plugin-breakglass-node/internal';
 import type { Duplex } from 'node:stream';
-import { attach } from './attach';
+import { attach, attachAction } from './attach';
 import { Calls } from './Calls';
 import type { ChannelLane } from './channel';
 import { ClusterError, unless } from './ClusterError';
 import type { Connection } from './credentials';
 import { logAction, readLog, type LogRequest, type LogTail } from './logs';
+import { portForward, portForwardAction } from './portForward';
 
 export type { V1Namespace as Namespace, V1Pod as Pod };
 
@@ -295,8 +297,20 @@ export class Cluster {
     container: string,
     lane: ChannelLane,
   ): Promise<Duplex> {
-    return this.calls.ask('attach to the debug container', () =>
-      attach(this.name, this.connection, pod, container, lane),
+    return this.calls.ask(attachAction, () =>
+      attach(this.placeOf(pod), container, lane),
     );
+  }
+
+  async portForward(pod: Name, port: number): Promise<Duplex> {
+    return this.calls.askUnderGrant(
+      portForwardAction,
+      () => portForward(this.placeOf(pod), port),
+      error => error.words.includes(portForwardWording),
+    );
+  }
+
+  private placeOf(pod: Name) {
+    return { cluster: this.name, kubeConfig: this.connection, pod };
   }
 }

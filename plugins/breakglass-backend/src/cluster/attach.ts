@@ -1,59 +1,30 @@
-// The client library's own Attach has no backpressure, no ping and no word of why it closed.
-import type { KubeConfig } from '@kubernetes/client-node';
-import type { IncomingMessage } from 'node:http';
 import { Duplex } from 'node:stream';
-import { text } from 'node:stream/consumers';
-import { WebSocket, type ClientOptions } from 'ws';
+import type { WebSocket } from 'ws';
 import type { ChannelLane } from './channel';
-import { ClusterError } from './ClusterError';
-import { requestTimeoutMs } from './credentials';
+import { openPodSocket, type PodPlace } from './podSocket';
 import { statusMessage } from './status';
 
 // Each message starts with the number of its stream. On v4, an attach to stderr alone stalls behind a frozen stdout.
 const protocol = 'v5.channel.k8s.io';
 const streams = { stdin: 0, stdout: 1, stderr: 2, status: 3 };
-const action = 'attach to the debug container';
+export const attachAction = 'attach to the debug container';
 
 /** A container's stdin, and one of its two output streams. The sealed channel on top does the pinging. */
 export async function attach(
-  cluster: string,
-  kubeConfig: KubeConfig,
-  pod: { namespace: string; name: string },
+  place: PodPlace,
   container: string,
   lane: ChannelLane,
 ): Promise<Duplex> {
-  const options: ClientOptions = {
-    handshakeTimeout: requestTimeoutMs,
-    perMessageDeflate: false,
-  };
-  await kubeConfig.applyToHTTPSOptions(options);
   const query = new URLSearchParams({
     container,
     stdin: 'true',
     [lane]: 'true',
   });
-  const { server } = kubeConfig.getCurrentCluster()!;
-  const socket = new WebSocket(
-    `${server}/api/v1/namespaces/${pod.namespace}/pods/${pod.name}/attach?${query}`,
+  return openPodSocket(place, {
+    subresource: `attach?${query}`,
     protocol,
-    options,
-  );
-
-  return new Promise((resolve, reject) => {
-    socket.on('error', error =>
-      reject(ClusterError.from(cluster, action, error)),
-    );
-    socket.on('open', () => resolve(pipeOf(cluster, socket, lane)));
-    socket.on(
-      'unexpected-response',
-      async (_request, response: IncomingMessage) => {
-        const body = await text(response).catch(() => response.statusMessage);
-        reject(
-          ClusterError.answered(cluster, action, response.statusCode, body),
-        );
-        socket.terminate();
-      },
-    );
+    action: attachAction,
+    pipeOf: socket => pipeOf(place.cluster, socket, lane),
   });
 }
 

@@ -10,9 +10,13 @@ const mostItems = 100;
 
 type List = Exclude<keyof ActivitySummary, 'events'>;
 
+const isTransfer = ({ kind }: ActivityEvent) =>
+  kind === 'download' || kind === 'forward';
+
 function classify(event: ActivityEvent): [List, text: string] {
   if (!event.allowed) return ['refusals', describeActivity(event)];
   if (event.kind === 'exec') return ['programs', programOf(event)];
+  if (isTransfer(event)) return ['transfers', describeActivity(event)];
   if (event.kind !== 'connect') return ['asApp', describeActivity(event)];
   const { destination, protocol } = event;
   return ['destinations', [destination, protocol].filter(Boolean).join('/')];
@@ -26,10 +30,13 @@ export async function summarizeActivity(
     programs: newList(),
     destinations: newList(),
     asApp: newList(),
+    transfers: newList(),
     refusals: newList(),
   };
   let count = 0;
   for await (const event of events) {
+    count++;
+    if (isTransfer(event) && event.call === 'close') continue;
     const [list, text] = classify(event);
     const item = lists[list].get(text) ?? {
       text,
@@ -38,7 +45,6 @@ export async function summarizeActivity(
     };
     item.count++;
     lists[list].set(text, item);
-    count++;
   }
   const tally = (list: List): Tally => ({
     items: [...lists[list].values()].slice(0, mostItems),
@@ -49,6 +55,7 @@ export async function summarizeActivity(
     programs: tally('programs'),
     destinations: tally('destinations'),
     asApp: tally('asApp'),
+    transfers: tally('transfers'),
     refusals: tally('refusals'),
   };
 }

@@ -1,6 +1,7 @@
 import {
   manifestFormat,
   termsOf,
+  type Download,
   type Manifest,
 } from '@tower/plugin-breakglass-common/internal';
 import { iso } from '../clock';
@@ -10,6 +11,7 @@ import { approverOf, type StartedSession } from '../sessions/record';
 export function manifestOf(
   session: StartedSession,
   recording: Manifest['recording'],
+  downloads: Download[],
 ): Manifest {
   const { decision, whyNoActivity } = session;
   return {
@@ -19,6 +21,7 @@ export function manifestOf(
     requester: session.requester,
     reason: session.reason,
     incidentUrl: session.incidentUrl,
+    via: session.via,
     target: {
       entityRef: session.entityRef,
       cluster: session.cluster,
@@ -60,6 +63,7 @@ export function manifestOf(
         0,
       ),
     },
+    downloads: session.downloads ? downloads : undefined,
     recording,
   };
 }

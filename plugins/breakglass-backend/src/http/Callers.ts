@@ -11,10 +11,17 @@ import { seconds, within } from '../clock';
 import type { ProxyWatch } from '../drift/ProxyWatch';
 import type { Directory, Person } from '../targets/Directory';
 import { auditRefusal } from './failures';
-import { survivesOutage, whyLockedOut, type AnyAction } from './rules';
+import {
+  survivesOutage,
+  whyLockedOut,
+  whyNotDelegable,
+  type AnyAction,
+} from './rules';
 
 export interface Caller extends Person {
   credentials: BackstageCredentials;
+  /** Another plugin calls on their behalf, as the actions do. */
+  isDelegated?: boolean;
   /** Set for a locked person, who then has no group. */
   lock?: BreakglassError;
   /** What has not answered during this request, and is not waited for again. */
@@ -60,8 +67,10 @@ export class Callers {
     if (!routine.includes(action))
       auditRefusal(response, { actor: ref, action, ...subject });
 
-    const caller = await this.identify(ref, credentials);
+    const isDelegated = credentials.principal.actor !== undefined;
+    const caller = { ...(await this.identify(ref, credentials)), isDelegated };
     const refusal =
+      whyNotDelegable(caller, action) ??
       whyLockedOut(caller, action) ??
       (survivesOutage(caller, action) ? undefined : caller.outages.catalog);
     if (refusal) throw refusal;

@@ -2,17 +2,20 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { WebSocket } from 'ws';
 import { settingsWith } from '../__testUtils__/settings';
+import { Sockets } from './Sockets';
 import { TerminalSockets } from './TerminalSockets';
 
 /** Opens a socket on a session whose row reads as each of these in turn. */
 async function waitThrough(...rows) {
-  const sockets = new TerminalSockets({
+  const sockets = new Sockets({
     settings: settingsWith(),
     tickets: { redeem: async () => true },
-    store: { get: async () => (rows.length > 1 ? rows.shift() : rows[0]) },
-    audit: { record: jest.fn() },
-    runners: { acquire: jest.fn() },
     portalOrigins: [],
+    terminals: new TerminalSockets({
+      store: { get: async () => (rows.length > 1 ? rows.shift() : rows[0]) },
+      audit: { record: jest.fn() },
+      runners: { acquire: jest.fn() },
+    }),
   });
   const server = createServer()
     .on('upgrade', (...upgrade) => sockets.handle(...upgrade))

@@ -7,6 +7,7 @@ import type { Quarantines } from '../actions/Quarantines';
 import type { Requests } from '../actions/Requests';
 import type { Reviews } from '../actions/Reviews';
 import type { SessionActions } from '../actions/SessionActions';
+import type { Streams } from '../actions/Streams';
 import type { Anchor } from '../anchor/Anchor';
 import type { AuditChain } from '../audit/AuditChain';
 import type { AuditLog } from '../audit/AuditLog';
@@ -32,6 +33,7 @@ import type { Action } from './rules';
 /** What the routes call. */
 export interface Api {
   settings: Settings;
+  appUrl: string;
   clock: Clock;
   logger: LoggerService;
   callers: Callers;
@@ -46,6 +48,7 @@ export interface Api {
   quarantines: Quarantines;
   locks: Locks;
   logs: Logs;
+  streams: Streams;
   store: SessionStore;
   tickets: TicketStore;
   recorder: Recorder;

@@ -26,37 +26,54 @@ export function failures(
   logger: LoggerService,
   bodyBytes: number,
 ): ErrorRequestHandler {
-  return async (thrown, _request, response, next) => {
-    const error = classify(thrown, bodyBytes);
-    if (error.code === 'internal' || isDatabaseDown(thrown))
-      logger.error(`A request failed: ${thrown.stack ?? messageOf(thrown)}`);
+  return async (thrown, _request, response, next) =>
+    next(
+      await noteFailure(
+        { audit, logger, bodyBytes },
+        thrown,
+        response.locals.attempt,
+      ),
+    );
+}
 
-    const attempt: Attempt | undefined = response.locals.attempt;
-    if (
-      attempt &&
-      !isDatabaseDown(thrown) &&
-      [403, 409, 503].includes(error.statusCode)
-    ) {
-      const { actor, action, sessionId, entityRef } = attempt;
-      await audit
-        .recordOnce({
-          type: 'refusal',
-          actor,
-          sessionId,
-          // `deed` is its name in the stored trail, and in the API.
-          details: {
-            deed: action,
-            entityRef,
-            code: error.code,
-            message: error.message,
-          },
-        })
-        .catch(failure =>
-          logger.error(`A refusal could not be audited: ${messageOf(failure)}`),
-        );
-    }
-    next(error);
-  };
+/** Answers what the caller is told. */
+export async function noteFailure(
+  {
+    audit,
+    logger,
+    bodyBytes,
+  }: { audit: AuditLog; logger: LoggerService; bodyBytes: number },
+  thrown: Error,
+  attempt?: Attempt,
+): Promise<BreakglassError> {
+  const error = classify(thrown, bodyBytes);
+  if (error.code === 'internal' || isDatabaseDown(thrown))
+    logger.error(`A request failed: ${thrown.stack ?? messageOf(thrown)}`);
+
+  if (
+    attempt &&
+    !isDatabaseDown(thrown) &&
+    [403, 409, 503].includes(error.statusCode)
+  ) {
+    const { actor, action, sessionId, entityRef } = attempt;
+    await audit
+      .recordOnce({
+        type: 'refusal',
+        actor,
+        sessionId,
+        // `deed` is its name in the stored trail, and in the API.
+        details: {
+          deed: action,
+          entityRef,
+          code: error.code,
+          message: error.message,
+        },
+      })
+      .catch(failure =>
+        logger.error(`A refusal could not be audited: ${messageOf(failure)}`),
+      );
+  }
+  return error;
 }
 
 function classify(

@@ -12,7 +12,7 @@ import { parse } from './parse';
 import { viewOf } from './view';
 
 export function addListRoutes(router: Router, api: Api): void {
-  const { callers, access, audit, store, settings, clock } = api;
+  const { callers, access, audit, store, settings } = api;
 
   router.get('/sessions', async (request, response) => {
     const caller = await callers.admit(response, 'see');
@@ -45,7 +45,7 @@ export function addListRoutes(router: Router, api: Api): void {
     const items = rows.flatMap(session => {
       const allowed = actions.get(session.id);
       return allowed && (!can || allowed.includes(can))
-        ? viewOf(session, allowed, clock(), settings)
+        ? viewOf(session, allowed, api)
         : [];
     });
     response.json({ items, nextCursor } satisfies SessionPage);

@@ -12,6 +12,7 @@ import { addLockRoutes } from './lockRoutes';
 import { addRecordingRoutes } from './recordingRoutes';
 import { addSearchRoutes } from './searchRoutes';
 import { addSessionRoutes } from './sessionRoutes';
+import { addStreamRoutes } from './streamRoutes';
 import { addTargetRoutes } from './targetRoutes';
 
 export function createRouter(api: Api): express.Router {
@@ -28,6 +29,7 @@ export function createRouter(api: Api): express.Router {
 
   addTargetRoutes(router, api);
   addSessionRoutes(router, api);
+  addStreamRoutes(router, api);
   addListRoutes(router, api);
   addRecordingRoutes(router, api);
   addActivityRoutes(router, api);

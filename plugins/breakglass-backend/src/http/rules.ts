@@ -4,6 +4,7 @@ import {
   adminPermission,
   allows,
   approvePermission,
+  BreakglassError,
   displayName,
   isFinal,
   isSensitive,
@@ -11,7 +12,6 @@ import {
   requestPermission,
   reviewPermission,
   terminatePermission,
-  type BreakglassError,
   type SessionAction,
 } from '@tower/plugin-breakglass-common/internal';
 import { whyNotEntitled } from '../actions/entitlement';
@@ -23,7 +23,7 @@ import {
 import type { Person } from '../targets/Directory';
 import { owns, type Ownership } from '../targets/ownership';
 
-export type Action = SessionAction | 'see' | 'logs';
+export type Action = SessionAction | 'see' | 'logs' | 'run' | 'download';
 
 /** Every route names one of these. */
 export type AnyAction =
@@ -45,6 +45,20 @@ export function whyLockedOut(
   action: AnyAction,
 ): BreakglassError | undefined {
   return action === 'see' ? undefined : lock;
+}
+
+/** These are a person's own word, which no plugin gives for them. */
+export function whyNotDelegable(
+  { isDelegated }: { isDelegated?: boolean },
+  action: AnyAction,
+): BreakglassError | undefined {
+  return isDelegated &&
+    ['approve', 'review', 'break the glass'].includes(action)
+    ? new BreakglassError(
+        'not-allowed',
+        `No agent or plugin can ${action} for you. Do that on the portal's page.`,
+      )
+    : undefined;
 }
 
 /** What goes on while the catalog or the permission backend is down: finding a session, stopping it, and going back to one's own. */
@@ -72,6 +86,8 @@ export function survivesOutage(
 const verbs: Partial<Record<Action, string>> = {
   attach: 'attach to',
   logs: 'read the log of',
+  run: 'run a command in',
+  download: 'download from',
   attest: 'sign in for',
 };
 
@@ -104,7 +120,7 @@ export function whyNot(
         return 'This recording is quarantined, so only admins can open it.';
       return !isSensitive(session) || mayPlaySensitive(person, session, app)
         ? undefined
-        : 'This session had process or volume access, so its recording is open only to admins and to its requester, approver and reviewer.';
+        : 'This session was sensitive, so its recording is open only to admins and to its requester, approver and reviewer.';
     case 'approve':
     case 'deny':
     case 'review':
@@ -147,6 +163,8 @@ export function permissionFor(
     action === 'start' ||
     action === 'attach' ||
     action === 'logs' ||
+    action === 'run' ||
+    action === 'download' ||
     action === 'extend'
   ) {
     return { permission: requestPermission, resourceRef: session.entityRef };

@@ -10,6 +10,7 @@ import {
   startRequestSchema,
   type Session,
   type Ticket,
+  type Via,
 } from '@tower/plugin-breakglass-common/internal';
 import type { RequestHandler, Router } from 'express';
 import type { z } from 'zod';
@@ -78,9 +79,10 @@ export function addSessionRoutes(router: Router, api: Api): void {
     const app = await access.app(caller, body.entityRef);
     const refusal = body.breakGlass && (await access.whyNotGlass(caller, app));
     if (refusal) throw refusal;
+    const via: Via = caller.isDelegated ? 'action' : (body.via ?? 'api');
     const session = await (body.breakGlass
-      ? glass.break(caller, app, body)
-      : requests.ask(caller, app, body));
+      ? glass.break(caller, app, { ...body, via })
+      : requests.ask(caller, app, { ...body, via }));
     response.status(201).json(await view(api, caller, session));
   });
 
@@ -170,10 +172,10 @@ export function addSessionRoutes(router: Router, api: Api): void {
 }
 
 async function view(
-  { access, clock, settings }: Api,
+  api: Api,
   caller: Caller,
   session: SessionRecord,
 ): Promise<Session> {
-  const actions = await access.actions(caller, [session]);
-  return viewOf(session, actions.get(session.id) ?? [], clock(), settings);
+  const actions = await api.access.actions(caller, [session]);
+  return viewOf(session, actions.get(session.id) ?? [], api);
 }

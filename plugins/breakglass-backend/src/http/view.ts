@@ -1,5 +1,6 @@
 import {
   isSensitive,
+  sessionPath,
   termsOf,
   waitingStates,
   writeStatement,
@@ -17,6 +18,7 @@ import {
 } from '../sessions/record';
 import { dueStatement } from '../sessions/signedTerms';
 import type { Settings } from '../settings';
+import type { Api } from './api';
 
 const isoIfSet = (time: number | undefined) =>
   time === undefined ? undefined : iso(time);
@@ -25,12 +27,13 @@ const isoIfSet = (time: number | undefined) =>
 export function viewOf(
   session: SessionRecord,
   actions: SessionAction[],
-  now: number,
-  settings: Settings,
+  { settings, clock, appUrl }: Pick<Api, 'settings' | 'clock' | 'appUrl'>,
 ): Session {
   const { state } = session;
+  const now = clock();
   return {
     id: session.id,
+    link: appUrl.replace(/\/$/, '') + sessionPath(session.id),
     state,
     entityRef: session.entityRef,
     cluster: session.cluster,
@@ -43,6 +46,7 @@ export function viewOf(
     reason: session.reason,
     incidentUrl: session.incidentUrl,
     requester: session.requester,
+    via: session.via,
     tier: session.tier,
     tierReason: session.tierReason,
     tierEnforcedBy: session.tierEnforcedBy,

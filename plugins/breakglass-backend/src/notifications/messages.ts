@@ -2,6 +2,8 @@
 import {
   displayName,
   isSensitive,
+  sessionPath,
+  viaText,
   type AuditEventType,
   type Terms,
 } from '@tower/plugin-breakglass-common/internal';
@@ -14,6 +16,7 @@ export type Subject = Terms &
   Pick<
     SessionRecord,
     | 'requester'
+    | 'via'
     | 'entityRef'
     | 'cluster'
     | 'namespace'
@@ -162,7 +165,12 @@ export function tell({ event, subject }: Message) {
   const { mode, minutes, reason, requester, entityRef, namespace, cluster } =
     subject;
   const place = `${displayName(entityRef)} in ${printable(cluster)}/${namespace}`;
-  const terms = `${isSensitive(subject) ? 'Sensitive ' : ''}${mode} session${subject.processControl ? ' with process control' : ''}, ${minutes} minutes.`;
+  const widening = new Intl.ListFormat('en').format([
+    ...(subject.processControl ? ['process control'] : []),
+    ...(subject.downloads ? ['downloads'] : []),
+    ...(subject.forwarding ? ['forwarding'] : []),
+  ]);
+  const terms = `${isSensitive(subject) ? 'Sensitive ' : ''}${mode} session${widening && ` with ${widening}`}, ${minutes} minutes.${subject.via === 'action' ? ` Asked ${viaText.action}.` : ''}`;
   const { note, verdict, message, detail } = event.details ?? {};
   const cause = event.type === 'cancel' ? `${message ?? detail}\n` : '';
   return {
@@ -179,7 +187,7 @@ export function tell({ event, subject }: Message) {
         ? `Note: ${note}`
         : `${cause}${terms[0].toUpperCase()}${terms.slice(1)} Reason: ${reason}`,
     ),
-    path: `/breakglass/sessions/${event.sessionId}`,
+    path: sessionPath(event.sessionId!),
   };
 }
 

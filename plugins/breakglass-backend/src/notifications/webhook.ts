@@ -55,6 +55,7 @@ function factsOf({ at, event, subject }: Message) {
       pod,
       ...termsOf(subject),
       sensitive: isSensitive(subject),
+      via: subject.via,
       reason,
       incidentUrl,
     },

@@ -18,6 +18,8 @@ export interface Position extends Record<Direction, number> {
   batches: number;
   /** How many activity events there have been. */
   events: number;
+  /** How many records of commands, downloads and forwarded connections. */
+  records: number;
   ms: number;
   /** The last key or keep-alive. What the terminal answers by itself is neither. */
   lastInputMs: number;
@@ -71,6 +73,7 @@ export class Journal {
       o: this.db.raw('max(output_end)'),
       i: this.db.raw('max(input_end)'),
       events: this.db.raw('max(activity_end)'),
+      records: this.db.raw('max(records_end)'),
       ms: this.db.raw('max(last_ms)'),
       lastInputMs: this.db.raw(
         'max(coalesce(last_input_ms, case when input_end is not null then last_ms end))',
@@ -82,6 +85,7 @@ export class Journal {
       o: Number(row.o),
       i: Number(row.i),
       events: Number(row.events),
+      records: Number(row.records),
       ms: Number(row.ms),
       lastInputMs: Number(row.lastInputMs),
       castBytes: Number(row.castBytes),
@@ -95,8 +99,8 @@ export class Journal {
     const insert = new PreparedStatement(
       this.db,
       'breakglass-journal',
-      `insert into journal (session_id, batch, output_end, input_end, activity_end, last_ms, last_input_ms, resizes, cast_bytes, encrypted_entries)
-       select ?, ?, ?, ?, ?, ?, ?, ?, ?, ? where exists (${sql})`,
+      `insert into journal (session_id, batch, output_end, input_end, activity_end, records_end, last_ms, last_input_ms, resizes, cast_bytes, encrypted_entries)
+       select ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? where exists (${sql})`,
     );
     return async (from, to, entries) => {
       const resizes = resizesIn(entries, from.o);
@@ -106,6 +110,7 @@ export class Journal {
         to.o > from.o ? to.o : null,
         to.i > from.i ? to.i : null,
         to.events,
+        to.records,
         to.ms,
         to.lastInputMs,
         resizes.length > 0 ? JSON.stringify(resizes) : null,

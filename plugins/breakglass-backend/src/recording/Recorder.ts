@@ -3,9 +3,10 @@ import {
   headerFile,
   keyFile,
   manifestFile,
+  messageOf,
   recordingFile,
   sessionFile,
-  messageOf,
+  type Download,
   type Manifest,
 } from '@tower/plugin-breakglass-common/internal';
 import type { Knex } from 'knex';
@@ -23,6 +24,7 @@ import type {
 import { Documents } from '../bucket/Documents';
 import type { Clock } from '../clock';
 import { CastEncoder, castHeader, type CastSubject } from './asciicast';
+import { DownloadList } from './downloads';
 import { emptyJournal, Journal, type Fence } from './Journal';
 import { Recording } from './Recording';
 import { Segmenter } from './segments';
@@ -123,9 +125,10 @@ export class Recorder {
     bucket: string,
     key: SessionKey,
     stillOwned: () => Promise<void>,
-  ): Promise<Manifest['recording']> {
+  ): Promise<{ recording: Manifest['recording']; downloads: Download[] }> {
     const name = objectName(bucket, subject.id, recordingFile);
-    const cast = () => this.cast(subject, key);
+    const downloads = new DownloadList();
+    const cast = () => this.cast(subject, key, downloads);
     let segmenter = new Segmenter(subject.terminalSize);
     // The bucket reads it twice, and checks that both readings agree.
     async function* segmented() {
@@ -141,11 +144,10 @@ export class Recorder {
       segmented,
       stillOwned,
     );
+    const { seconds } = segmenter;
     return {
-      ...stored,
-      seconds: segmenter.seconds,
-      ...name,
-      segments: segmenter.finish(),
+      recording: { ...stored, seconds, ...name, segments: segmenter.finish() },
+      downloads: downloads.items,
     };
   }
 
@@ -197,11 +199,13 @@ export class Recorder {
   private async *cast(
     subject: CastSubject,
     key: SessionKey,
+    downloads: DownloadList,
   ): AsyncGenerator<Buffer> {
     yield castHeader(subject);
     const encoder = new CastEncoder();
     const journal = new Journal(this.deps.db, subject.id, key);
     for await (const entries of journal.entries()) {
+      entries.forEach(entry => downloads.note(entry));
       yield Buffer.from(entries.map(entry => encoder.encode(entry)).join(''));
       // SQLite answers without a turn of the event loop, which would starve the open terminals.
       await setImmediate();

@@ -143,12 +143,15 @@ export class Recording extends EventEmitter<{
     const resizes = resizesIn(entries, from.o);
     const o = Buffer.concat(bytesOf(entries, 'o'));
     const i = Buffer.concat(bytesOf(entries, 'i'));
+    const count = (of: Entry['kind']) =>
+      entries.filter(({ kind }) => kind === of).length;
     const { ms } = items[items.length - 1];
     const to: Position = {
       batches: from.batches + 1,
       o: from.o + o.length,
       i: from.i + i.length,
-      events: from.events + entries.filter(({ kind }) => kind === 'a').length,
+      events: from.events + count('a'),
+      records: from.records + count('s'),
       ms,
       lastInputMs: items.some(isByPerson) ? ms : from.lastInputMs,
       resizes:
@@ -169,6 +172,7 @@ export class Recording extends EventEmitter<{
 function isByPerson(item: Entry | KeepAlive): boolean {
   return (
     item.kind === 'keep-alive' ||
+    item.kind === 's' ||
     (item.kind === 'i' && !isTerminalReply(item.data))
   );
 }

@@ -1,9 +1,12 @@
 // https://docs.asciinema.org/manual/asciicast/v2/
 import {
+  activityCode,
   exactBytesCode,
   type TerminalSize,
 } from '@tower/plugin-breakglass-common/internal';
 import { isUtf8 } from 'node:buffer';
+import { readRecord } from '../cluster/channel';
+import { CommandEvents } from './commandEvents';
 import type { Direction, Entry } from './entries';
 
 export interface CastSubject {
@@ -50,10 +53,12 @@ export class CastEncoder {
     o: Buffer.alloc(0),
     i: Buffer.alloc(0),
   };
+  private readonly commands = new CommandEvents();
   private ms = 0;
 
   encode({ kind, ms, data }: Entry): string {
     this.ms = ms;
+    if (kind === 's') return this.streamEvents(data);
     if (kind === 'r' || kind === 'a') return this.events(kind, data);
     const bytes =
       this.held[kind].length > 0
@@ -67,6 +72,15 @@ export class CastEncoder {
   /** The lines for characters that were never finished. */
   finish(): string {
     return this.events('i', this.held.i) + this.events('o', this.held.o);
+  }
+
+  private streamEvents(data: Buffer): string {
+    const record = readRecord(data);
+    if (record.kind === 'event') return this.line(activityCode, record.json);
+    return this.commands
+      .of(record)
+      .map(([code, text]) => text && this.line(code, text))
+      .join('');
   }
 
   private events(code: Entry['kind'], bytes: Buffer): string {

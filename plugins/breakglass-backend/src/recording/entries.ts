@@ -2,8 +2,8 @@
 export type Direction = 'o' | 'i';
 
 export interface Entry {
-  /** A resize's data is `COLSxROWS`, and an activity event's is JSON. */
-  kind: Direction | 'r' | 'a';
+  /** A resize's data is `COLSxROWS`, an activity event's is JSON, and a stream's record is as the supervisor sent it. */
+  kind: Direction | 'r' | 'a' | 's';
   /** Since the start of the session. */
   ms: number;
   data: Buffer;

@@ -5,6 +5,10 @@ import type { Lease } from './Lease';
 
 const place = 'channel key';
 
+export function openChannelKey(stored: string, key: SessionKey): ChannelKey {
+  return JSON.parse(`${key.decrypt(place, Buffer.from(stored, 'base64'))}`);
+}
+
 /** A session's two keys, for its holder: its own, from the bucket, and the channel's, which that one encrypts. */
 export class Keys {
   private key: Promise<SessionKey> | undefined;
@@ -43,8 +47,7 @@ export class Keys {
     if (stored === undefined) return undefined;
     // As 0.1.0 stored it.
     if (stored.startsWith('{')) return JSON.parse(stored);
-    const key = await this.session();
-    return JSON.parse(`${key.decrypt(place, Buffer.from(stored, 'base64'))}`);
+    return openChannelKey(stored, await this.session());
   }
 
   private async fetch(): Promise<SessionKey> {

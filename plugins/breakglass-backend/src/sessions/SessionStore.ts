@@ -254,6 +254,12 @@ export class SessionStore {
     return (await this.where({ id, epoch }).first('channel_key'))?.channel_key;
   }
 
+  /** For a stream, which any backend may serve. Undefined unless the session is active. */
+  async activeChannelKey(id: string): Promise<string | undefined> {
+    const row = await this.where({ id, state: 'active' }).first('channel_key');
+    return row?.channel_key ?? undefined;
+  }
+
   fence({ id, epoch }: Held): Fence {
     const row = this.where({ id, epoch }).select('id');
     // The lock makes a takeover wait for a write that is under way. SQLite has one writer anyway.

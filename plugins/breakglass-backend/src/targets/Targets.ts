@@ -21,9 +21,11 @@ import {
 import type { Cluster, Namespace, Pod } from '../cluster/Cluster';
 import type { Clusters } from '../cluster/Clusters';
 import { summarize } from '../cluster/podStatus';
+import type { AllowedTerms } from '../settings';
 import type { Cicd } from './cicd';
 import type { CicdReader } from './CicdReader';
 import type { App, Directory, Person } from './Directory';
+import { forbiddenTermsIn, whyForbidden } from './forbiddenTerms';
 import { membershipOf, labelCommand } from './membership';
 import {
   assertRequester,
@@ -58,6 +60,7 @@ interface TargetsDeps {
   cicd: CicdReader;
   keys: LabelKeys;
   limits: ShellLimits;
+  allowedTerms: AllowedTerms;
 }
 
 /** From a component to its environments, their tiers and their pods. */
@@ -156,7 +159,8 @@ export class Targets {
       limits,
       limitRanges,
     });
-    const refusal = plan.refusal ?? egress.refusal;
+    const place = { ...request, tier: tier.tier };
+    const unusable = plan.refusal ?? egress.refusal;
     return {
       ...tier,
       cluster: cluster.name,
@@ -169,9 +173,11 @@ export class Targets {
       terms: plan.terms,
       notices: [...plan.notices, ...(egress.notices ?? [])],
       whyHeldCopy: plan.whyHeldCopy,
-      refusal: refusal
-        ? new BreakglassError('target-unusable', refusal)
-        : undefined,
+      refusal:
+        whyForbidden(plan.terms, place, this.deps.allowedTerms) ??
+        (unusable
+          ? new BreakglassError('target-unusable', unusable)
+          : undefined),
     };
   }
 
@@ -210,6 +216,10 @@ export class Targets {
           ? { owners: owners.length, admins: admins.length }
           : undefined,
         refusal: refusal && failureOf(refusal),
+        forbiddenTerms: forbiddenTermsIn(
+          { cluster: cluster.name, namespace: name, tier: tier.tier },
+          this.deps.allowedTerms,
+        ),
         egressProfiles: egressProfilesOf(await cluster.networkPolicies(name))
           .profiles,
         pods: refusal ? [] : pods.map(summarize),

@@ -25,7 +25,7 @@ const stallMs = 2 * seconds;
 
 /** Joins at most one browser to a shell. The two share no bytes except through the recording. */
 export class Relay {
-  /** Since when no browser has been attached. */
+  /** Since when no terminal has been attached, and no stream open. */
   detachedAt: number | undefined;
 
   private client: TerminalClient | undefined;
@@ -43,6 +43,7 @@ export class Relay {
     this.detachedAt = clock();
     this.rate = new InputRate(settings.limits.inputBytesPerSecond, clock);
     shell.on('connection', () => this.tellChanges());
+    shell.on('attended', () => (this.detachedAt &&= clock()));
   }
 
   /** Whether a key would reach the shell now. */

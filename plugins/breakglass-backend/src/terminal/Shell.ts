@@ -42,10 +42,16 @@ const silenceMs = 8 * seconds;
 /** Ctrl-C, Ctrl-Z and Ctrl-\. */
 const signalKeys = [0x03, 0x1a, 0x1c];
 
+/** A session's holder begins at the turn of its epoch. */
+export const laneAt = (turn: number): ChannelLane =>
+  turn % 2 === 1 ? 'stdout' : 'stderr';
+
 /** The pod's end of the relay: the sealed channel, with the recording between it and everything else. */
 export class Shell extends EventEmitter<{
   connection: [];
   exit: [ChannelExit];
+  /** A command, a download or a forward was open, through whichever backend. */
+  attended: [];
 }> {
   /** Why there is no channel, after one was lost or refused. */
   problem: string | undefined;
@@ -53,6 +59,10 @@ export class Shell extends EventEmitter<{
   supervisor: string | undefined;
   /** Why the node has no broker, if it has none. */
   unbrokered: string | undefined;
+  /** Where the supervisor serves downloads and forwarded connections. */
+  port: number | undefined;
+  /** The supervisor's own count of events, which includes those of the streams. */
+  events = 0;
   endsAt: number;
 
   private link: { channel: Channel; input: Feed } | undefined;
@@ -60,7 +70,7 @@ export class Shell extends EventEmitter<{
   private readonly closed = new AbortController();
   private turn: number;
   private limit: number;
-  private told = { durable: 0, limit: 0, events: 0 };
+  private told = { durable: 0, limit: 0, events: 0, records: 0 };
   private lateAck: NodeJS.Timeout | undefined;
   private announcedResize: Resize | undefined;
   /** The newest signal key, until it is durable and announced. */
@@ -172,7 +182,7 @@ export class Shell extends EventEmitter<{
       this.options;
     await recording.settled();
     // A frozen attach blocks its stream for all later ones, so each new owner or attempt takes the other.
-    const lane = this.turn % 2 === 1 ? 'stdout' : 'stderr';
+    const lane = laneAt(this.turn);
     const pipe = await attach(lane);
     const channel = await openChannel(pipe, {
       key,
@@ -183,11 +193,18 @@ export class Shell extends EventEmitter<{
       silenceMs,
       outputOffset: recording.durable.o,
       activityOffset: recording.durable.events,
+      recordOffset: recording.durable.records,
       size: this.sizeAt(Infinity),
       endsAt: new Date(this.endsAt),
       supervisor: this.supervisor,
       onOutput: data => recording.append('o', data),
       onActivity: json => recording.append('a', Buffer.from(json)),
+      onRecord: record => recording.append('s', record),
+      onPong: ({ attended, busy, events }) => {
+        this.events = events;
+        if (attended) this.emit('attended');
+        if (busy) recording.keepAlive();
+      },
       onInputAck: offset => this.link?.input.acknowledge(offset),
       onExit: exit => {
         this.exit = exit;
@@ -214,6 +231,7 @@ export class Shell extends EventEmitter<{
     this.link = { channel, input };
     this.supervisor = channel.supervisor;
     this.unbrokered = channel.unbrokered;
+    this.port = channel.port;
     this.problem = undefined;
     // Each may have changed while there was no channel.
     channel.extend(new Date(this.endsAt));
@@ -254,13 +272,16 @@ export class Shell extends EventEmitter<{
 
   /** An ack crosses the API server as a key does. No echo waits for one, so small ones are put off. */
   private acknowledgeSoon(): void {
-    const { o, events } = this.options.recording.durable;
+    const { o, events, records } = this.options.recording.durable;
     const progress = Math.max(
       o - this.told.durable,
       events - this.told.events,
       this.limit - this.told.limit,
     );
-    if (progress >= ackStep && !this.givesWay) this.acknowledge();
+    // A stream stands still until its record is acknowledged.
+    const isAwaited = records > this.told.records;
+    if (isAwaited || (progress >= ackStep && !this.givesWay))
+      this.acknowledge();
     else if (progress > 0)
       this.lateAck ??= setTimeout(() => this.acknowledge(), ackDelayMs);
   }
@@ -268,10 +289,10 @@ export class Shell extends EventEmitter<{
   private acknowledge(): void {
     clearTimeout(this.lateAck);
     this.lateAck = undefined;
-    const { o: durable, events } = this.options.recording.durable;
+    const { o: durable, events, records } = this.options.recording.durable;
     const most = this.givesWay ? durable + outputWindow : Infinity;
-    this.told = { durable, limit: Math.min(this.limit, most), events };
-    this.link?.channel.ack(durable, this.told.limit, events);
+    this.told = { durable, limit: Math.min(this.limit, most), events, records };
+    this.link?.channel.ack(durable, this.told.limit, events, records);
   }
 
   private reconnect(error: unknown): void {

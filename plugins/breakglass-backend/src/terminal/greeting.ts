@@ -57,7 +57,9 @@ function greeting(session: Greeted, terms: TermDescription[]): string {
 /** Between words, and never inside "Ask for volume access", which is what a reader looks for. */
 function wrap(text: string, width: number): string[] {
   const lines: string[] = [];
-  for (const word of text.match(/Ask for \w+ (access|control)|\S+/g) ?? []) {
+  for (const word of text.match(
+    /Ask for (\w+ (access|control)|downloads)|\S+/g,
+  ) ?? []) {
     const last = lines.length - 1;
     if (last >= 0 && lines[last].length + 1 + word.length <= width)
       lines[last] += ` ${word}`;

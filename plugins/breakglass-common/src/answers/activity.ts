@@ -24,6 +24,7 @@ export const activitySummarySchema = z.object({
   programs: tallySchema,
   destinations: tallySchema.describe('The connections that were allowed'),
   asApp: tallySchema.describe('What only process control allowed'),
+  transfers: tallySchema.describe('The downloads and the forwarded ports'),
   refusals: tallySchema,
 });
 export type ActivitySummary = z.infer<typeof activitySummarySchema>;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { decisionSchema } from '../approvals';
 import { proofSchema } from '../proof';
-import { termsSchema } from '../request';
+import { termsSchema, vias } from '../request';
 import {
   endReasons,
   sessionActionSchema,
@@ -64,6 +64,7 @@ export type RecordingStatus = z.infer<typeof recordingStatusSchema>;
 
 export const sessionSchema = z.object({
   id: z.uuid(),
+  link: z.string().describe('Its page in the portal'),
   state: sessionStateSchema,
   entityRef: z.string(),
   cluster: z.string(),
@@ -78,6 +79,12 @@ export const sessionSchema = z.object({
   reason: z.string(),
   incidentUrl: z.string().optional(),
   requester: z.string(),
+  via: z
+    .enum(vias)
+    .optional()
+    .describe(
+      "How the request came. The portal knows that only of an `action`, and otherwise takes the client's word",
+    ),
   ...tierDecisionSchema.shape,
   sensitive: z.boolean(),
   approval: approvalLevelSchema
@@ -183,6 +190,18 @@ export type Session = z.infer<typeof sessionSchema>;
 /** The answer of `GET /sessions`, newest first. A page may be short, or even empty, and still have a next one. */
 export const sessionPageSchema = pageOf(sessionSchema);
 export type SessionPage = z.infer<typeof sessionPageSchema>;
+
+/** The answer of `POST /sessions/:id/run`. */
+export const runResultSchema = z.object({
+  exitCode: z.int().optional().describe('Absent if it was stopped'),
+  stopped: z
+    .string()
+    .optional()
+    .describe('The limit at which the command was killed, as a sentence'),
+  stdout: z.string().describe('Read as UTF-8'),
+  stderr: z.string(),
+});
+export type RunResult = z.infer<typeof runResultSchema>;
 
 /** The answer of `POST /sessions/:id/ticket`. */
 export const ticketSchema = z.object({ ticket: z.string() });

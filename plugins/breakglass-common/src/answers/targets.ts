@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { termsSchema } from '../request';
+import { forbiddableTerms, termsSchema } from '../request';
 import {
   approvalLevelSchema,
   failureSchema,
@@ -82,6 +82,9 @@ export const targetEnvironmentSchema = tierDecisionSchema.extend({
   refusal: failureSchema
     .optional()
     .describe('Why the caller cannot ask for a session here'),
+  forbiddenTerms: z
+    .array(z.enum(forbiddableTerms))
+    .describe("What the portal's configuration does not allow here"),
   egressProfiles: z.array(egressProfileSchema),
   pods: z.array(targetPodSchema),
 });

@@ -40,6 +40,21 @@ const recordingSchema = z
     'the segments must cover the file, in order',
   );
 
+/** One attempt to download a file. The rest of a file that broke off is another. */
+const downloadSchema = z.object({
+  path: z.string(),
+  /** Where the path's links led, if that is elsewhere. */
+  resolved: z.string().optional(),
+  size: count,
+  offset: count,
+  /** How much left the pod. Absent if the pod was lost meanwhile, so that all of it may have. */
+  bytes: count.optional(),
+  /** Of the file from its start to the last byte that left. */
+  sha256: sha256Schema.optional(),
+  complete: z.boolean(),
+});
+export type Download = z.infer<typeof downloadSchema>;
+
 /** Words that later versions may add to, such as `mode`, are plain strings, and unknown fields are passed over. */
 export const manifestSchema = z.object({
   format: z.literal(manifestFormat),
@@ -48,6 +63,8 @@ export const manifestSchema = z.object({
   requester: z.string(),
   reason: z.string(),
   incidentUrl: z.string().optional(),
+  /** How the request came. Absent for one that 0.1.0 took. */
+  via: z.string().optional(),
   target: z.object({
     entityRef: z.string(),
     cluster: z.string(),
@@ -73,6 +90,8 @@ export const manifestSchema = z.object({
     runAs: z.string().optional(),
     network: z.string(),
     destinations: z.array(z.string()).optional(),
+    downloads: z.boolean().optional(),
+    forwarding: z.boolean().optional(),
     minutes: count,
   }),
   /** Absent where no second person was needed. */
@@ -104,15 +123,19 @@ export const manifestSchema = z.object({
       events: count,
     })
     .optional(),
+  /** Present with the term, in the order in which they began. */
+  downloads: z.array(downloadSchema).optional(),
   recording: recordingSchema,
 });
 export type Manifest = z.infer<typeof manifestSchema>;
 
-/** In 0.1.0 there were no destinations, and process access included process control. */
-export function termsInManifest({ terms }: Manifest): Manifest['terms'] & {
-  processControl: boolean;
-  destinations: string[];
-} {
-  const { processControl = terms.processAccess, destinations = [] } = terms;
-  return { ...terms, processControl, destinations };
+/** In 0.1.0 process access included process control, and the other later terms did not exist. */
+export function termsInManifest({ terms }: Manifest) {
+  const {
+    processControl = terms.processAccess,
+    destinations = [],
+    downloads = false,
+    forwarding = false,
+  } = terms;
+  return { ...terms, processControl, destinations, downloads, forwarding };
 }

@@ -48,6 +48,8 @@ const patterns: Record<keyof SignedTerms, string> = {
   runAs: `(${runAsPattern})?`,
   network: name,
   destinations: '[a-z0-9_.:,\\[\\]-]*',
+  downloads: flag,
+  forwarding: flag,
   minutes: '(15|30|60)',
   requester: personPattern,
   reason: '[0-9a-f]{64}',
@@ -71,10 +73,10 @@ export function writeTerms(terms: SignedTerms): string {
   return text;
 }
 
-/** Version 1 had no destinations or runAs, and its process access included process control. Other terms stay as they are, and match no token. */
+/** Version 1 had no destinations, runAs, downloads or forwarding, and its process access included process control. Other terms stay as they are, and match no token. */
 function asVersion1(text: string): string {
   return text.replace(
-    /^breakglass\.v2(.*;processAccess=(\w+));processControl=\2(;.*);runAs=(;.*);destinations=(?=;)/,
+    /^breakglass\.v2(.*;processAccess=(\w+));processControl=\2(;.*);runAs=(;.*);destinations=;downloads=false;forwarding=false(?=;)/,
     'breakglass.v1$1$3$4',
   );
 }
@@ -111,6 +113,8 @@ export function readStoredStatement(nonce: string): Statement | undefined {
       destinations: destinationsSchema.parse(
         value('destinations').split(',').filter(Boolean),
       ),
+      downloads: value('downloads') === 'true',
+      forwarding: value('forwarding') === 'true',
       minutes: Number(value('minutes')) as Terms['minutes'],
       requester: value('requester'),
       reason: value('reason'),

@@ -48,7 +48,7 @@ export function rolesOf(installation: Installation): Role[] {
   );
   const standing = ['binder', 'reader', 'reaper'].map(installedName);
   const debugRoles = modes.map(debugRoleName);
-  const attach = may(['get', 'create'], ['pods/attach']);
+  const attach = may(['get', 'create'], ['pods/attach', 'pods/portforward']);
   const logs = may(['get'], ['pods/log']);
   const mayState = (verbs: readonly string[]) =>
     may([...verbs], [statementApi.resource], statementApi.group);

@@ -1,3 +1,4 @@
+import { portForwardWording } from '../install/policies/portForward';
 import { annotations, labels } from '../marks';
 import { processAccessPatch } from '../session/live';
 import { dryRun, podsPath, type Call, type Probe } from './probe';
@@ -20,6 +21,11 @@ export function podChangeProbes({ namespace, portal: as }: Stage): Probe[] {
       body: { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name } },
       as,
     });
+  const portForward = (pod: string): Call => ({
+    method: 'POST',
+    path: `${podsPath(namespace, pod, 'portforward')}?ports=80`,
+    as,
+  });
   const declared = { [annotations.processAccess]: probedSession };
   const besides = 'may change nothing in a pod but';
   const patches: [what: string, message: string, body: object][] = [
@@ -80,6 +86,13 @@ export function podChangeProbes({ namespace, portal: as }: Stage): Probe[] {
       message: 'may evict only a pod that carries a debug container',
       refused: evict(pod),
       admitted: evict(staged.debuggedPod),
+    })),
+    ...[staged.plainPod, staged.debuggedPod].map(pod => ({
+      policy: 'pod-portforward',
+      what: `port-forwarding to a pod whose terms do not need it, ${pod}`,
+      message: portForwardWording,
+      refused: portForward(pod),
+      admitted: portForward(staged.copy),
     })),
   ];
 }

@@ -194,7 +194,7 @@ export class Stage {
     // With an app in it, so that the rules for an app's containers can be tried too.
     const { metadata, spec } = buildCopy(this.pod(staged.plainPod), {
       ...this.launch(sessionId),
-      terms: termsOf({ hold: false }),
+      terms: termsOf({ hold: false, downloads: true }),
     });
     return {
       metadata,
@@ -226,7 +226,7 @@ export class Stage {
         ['create', 'patch', 'delete'],
         ['pods', 'pods/exec', 'pods/attach', 'pods/ephemeralcontainers'],
       ),
-      may(['create'], ['pods/eviction']),
+      may(['create'], ['pods/eviction', 'pods/portforward']),
       may(['patch'], ['rolebindings'], rbac),
       may(['create'], ['roles'], rbac),
       may([...acts], [statementApi.resource], statementApi.group),

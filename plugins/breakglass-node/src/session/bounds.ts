@@ -12,6 +12,8 @@ export const defaultShellLimits = {
   liveMemoryBytes: 256 * MiB,
   processes: 128,
   connections: 64,
+  downloadBytes: 8 * 1024 * MiB,
+  downloadFiles: 100,
   activityEvents: 100_000,
   activityEventBytes: 8 * KiB,
 };

@@ -3,7 +3,7 @@ import type {
   V1LimitRange,
   V1VolumeMount,
 } from '@kubernetes/client-node';
-import type { Terms } from '@tower/plugin-breakglass-common/internal';
+import { type Terms } from '@tower/plugin-breakglass-common/internal';
 import { supervisorPath, terminationMessagePath } from '../image';
 import { debugName, warrantFlag } from '../marks';
 import { defaultShellLimits, type Bounds, type ShellLimits } from './bounds';
@@ -73,11 +73,15 @@ export function buildShell(
       `--network=${terms.network === 'none' ? 'none' : 'allow'}`,
       `--destinations=${terms.destinations.join(',')}`,
       `--process-control=${terms.processControl}`,
+      `--downloads=${terms.downloads}`,
+      `--forwarding=${terms.forwarding}`,
       `--fallback=${isHeldByItsPod(terms) ? 'allow' : 'none'}`,
       `--memory=${bounds.memory}`,
       `--scratch=${bounds.scratch}`,
       `--processes=${limits.processes}`,
       `--connections=${limits.connections}`,
+      `--download-bytes=${limits.downloadBytes}`,
+      `--download-files=${limits.downloadFiles}`,
       `--activity-cap=${limits.activityEvents}`,
       `--event-size=${limits.activityEventBytes}`,
       ...(terms.processAccess ? [`--app=${wayToApp(target, launch)}`] : []),

@@ -3,10 +3,7 @@ import type {
   V1Pod,
   V1SecurityContext,
 } from '@kubernetes/client-node';
-import {
-  isSensitive,
-  type Terms,
-} from '@tower/plugin-breakglass-common/internal';
+import { readsApp, type Terms } from '@tower/plugin-breakglass-common/internal';
 import { imageUser } from '../image';
 import { statusOf, type Target } from './target';
 
@@ -56,7 +53,7 @@ export function shellUser(
   terms: Terms,
   foundUser?: string,
 ): User {
-  if (!isSensitive(terms)) return imageUser;
+  if (!readsApp(terms)) return imageUser;
   const named = terms.runAs ?? foundUser;
   const { uid, gid } = named ? readUser(named) : userOf(pod, container);
   return { uid: uid || imageUser.uid, gid: gid || imageUser.gid };

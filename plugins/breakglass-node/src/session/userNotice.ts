@@ -1,7 +1,4 @@
-import {
-  isSensitive,
-  type Terms,
-} from '@tower/plugin-breakglass-common/internal';
+import { readsApp, type Terms } from '@tower/plugin-breakglass-common/internal';
 import type { Target } from './target';
 import { needsProbe, runAsOf, shellUser, userOf, writeUser } from './user';
 
@@ -10,7 +7,7 @@ const inside =
 
 /** What the shell will not read, because it does not have the app's user and group. */
 export function userNotice(target: Target, terms: Terms): string | undefined {
-  if (!isSensitive(terms) || (terms.runAs && terms.runAs === runAsOf(target)))
+  if (!readsApp(terms) || (terms.runAs && terms.runAs === runAsOf(target)))
     return undefined;
   const { uid, gid } = userOf(target.pod, target.container);
   const shell = shellUser(target, terms);

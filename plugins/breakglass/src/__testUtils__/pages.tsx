@@ -49,6 +49,7 @@ export const targets = {
     {
       ...place,
       egressProfiles: [],
+      forbiddenTerms: [],
       pods: [
         {
           name: 'web-2',

@@ -1,5 +1,9 @@
 import { Flex, Text } from '@backstage/ui';
-import type { Session } from '@tower/plugin-breakglass-common/internal';
+import {
+  readsApp,
+  transfers,
+  type Session,
+} from '@tower/plugin-breakglass-common/internal';
 import { ActionButton } from '../display/ActionButton';
 import { Choices, Halves, Panel } from '../display/layout';
 import { NoteField } from '../display/NoteField';
@@ -33,7 +37,19 @@ export function ApprovalCard({
           its Unix sockets. It is not read-only.
         </Notice>
       )}
-      {session.sensitive && (
+      {transfers(session) && (
+        <Notice status="warning" title="Data can leave without being recorded">
+          {requester} could {describeTransfers(session)}.
+        </Notice>
+      )}
+      {session.via === 'action' && (
+        <Notice status="warning" title="An agent asked for this">
+          It came as an action, from an agent or a plugin that acts as{' '}
+          {requester}. That may then run any command on these terms, and keep
+          what it reads.
+        </Notice>
+      )}
+      {readsApp(session) && (
         <Notice status="warning" title="This session can read secrets">
           {requester} could read {describeSecrets(session)}.
         </Notice>
@@ -111,6 +127,20 @@ function describeSecrets({
       (hold
         ? "the app's environment variables and files"
         : "the app's environment variables, files and service account token"),
+  ]
+    .filter(Boolean)
+    .join(', and ');
+}
+
+function describeTransfers({
+  downloads,
+  forwarding,
+  destinations,
+}: Session): string {
+  return [
+    downloads && 'download any file that the shell can read',
+    forwarding &&
+      `connect to ${new Intl.ListFormat('en').format(destinations)} from their own machine`,
   ]
     .filter(Boolean)
     .join(', and ');

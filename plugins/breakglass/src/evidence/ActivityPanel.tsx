@@ -56,6 +56,7 @@ function Summary({ sessionId }: { sessionId: string }) {
       <Facts>
         <Fact name="Programs">{list(summary.programs, 'None')}</Fact>
         <Fact name="Destinations">{list(summary.destinations, 'None')}</Fact>
+        <Fact name="Transfers">{list(summary.transfers)}</Fact>
         <Fact name="As the app">{list(summary.asApp)}</Fact>
         <Fact name="Refused">{list(summary.refusals, 'Nothing')}</Fact>
       </Facts>

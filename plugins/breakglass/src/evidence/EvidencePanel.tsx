@@ -1,6 +1,7 @@
 import { useApi } from '@backstage/core-plugin-api';
 import { Text } from '@backstage/ui';
 import {
+  formatBytes,
   runningStates,
   type RecordingStatus,
   type Session,
@@ -8,7 +9,6 @@ import {
 import { useContext } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { LockOut } from '../api/lockOut';
-import { formatBytes } from '../display/amounts';
 import { Downloads, type Download } from '../display/Downloads';
 import { Aside, Fact, Facts, Mono, Panel } from '../display/layout';
 import { Pill } from '../display/Pill';

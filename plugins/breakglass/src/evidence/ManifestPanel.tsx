@@ -1,10 +1,14 @@
 import {
   endReasons,
   endReasonText,
+  formatBytes,
   termsInManifest,
+  vias,
+  viaText,
+  type Download,
   type Manifest,
 } from '@tower/plugin-breakglass-common/internal';
-import { Fact, Facts, Panel } from '../display/layout';
+import { Fact, Facts, Mono, Panel } from '../display/layout';
 import { Pill } from '../display/Pill';
 import { formatInstant } from '../display/time';
 import { shortName } from '../sessions/names';
@@ -19,6 +23,7 @@ export function ManifestPanel({
 }) {
   const { target, times, end, activity } = manifest;
   const terms = termsInManifest(manifest);
+  const via = vias.find(known => known === manifest.via);
   const reason = endReasons.find(known => known === end.reason);
   return (
     <Panel
@@ -29,6 +34,7 @@ export function ManifestPanel({
         <Fact name="Reason">{manifest.reason}</Fact>
         <Fact name="Incident">{manifest.incidentUrl}</Fact>
         <Fact name="Requester">{shortName(manifest.requester)}</Fact>
+        <Fact name="How">{via ? viaText[via] : manifest.via}</Fact>
         <Fact name="Approval">{describeApproval(manifest)}</Fact>
         <Fact name="Component">{shortName(target.entityRef)}</Fact>
         <Fact name="Namespace">
@@ -43,6 +49,8 @@ export function ManifestPanel({
             terms.volumeAccess && 'volume access',
             terms.processAccess && 'process access',
             terms.processControl && 'process control',
+            terms.downloads && 'downloads',
+            terms.forwarding && 'forwarding',
             terms.runAs && `as ${terms.runAs}`,
             (terms.network !== 'none' || terms.destinations.length === 0) &&
               `network: ${terms.network}`,
@@ -52,6 +60,15 @@ export function ManifestPanel({
             .join(', ')}
         </Fact>
         <Fact name="Destinations">{terms.destinations.join(', ')}</Fact>
+        <Fact name="Downloads">
+          {manifest.downloads?.length === 0
+            ? 'None'
+            : manifest.downloads?.map((download, index) => (
+                <div key={index}>
+                  <Mono>{download.path}</Mono>, {describeDownload(download)}
+                </div>
+              ))}
+        </Fact>
         <Fact name="Activity">
           {activity?.recorded
             ? `${activity.events.toLocaleString()} ${activity.events === 1 ? 'event' : 'events'}`
@@ -74,4 +91,12 @@ function describeApproval({ approval }: Manifest): string {
   return approval.approver
     ? `By ${shortName(approval.approver)}, ${level}.`
     : `None: the glass was broken, ${level}.`;
+}
+
+function describeDownload(download: Download): string {
+  const { size, offset, bytes, sha256, complete } = download;
+  if (complete) return `${formatBytes(size)}, SHA-256 ${sha256}`;
+  return bytes === undefined
+    ? `${formatBytes(size)}, of which all may have left`
+    : `broke off at ${formatBytes(offset + bytes)} of ${formatBytes(size)}`;
 }

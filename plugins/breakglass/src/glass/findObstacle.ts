@@ -1,11 +1,12 @@
 import {
   failureOf,
   isPassing,
+  staying,
   type SessionRequest,
 } from '@tower/plugin-breakglass-common/internal';
 import type { BreakglassApi } from '../api/BreakglassApi';
 import { placeOf } from '../sessions/names';
-import { staying, successorsOf } from '../sessions/successor';
+import { successorsOf } from '../sessions/successor';
 
 export type Obstacle =
   { kind: 'gone'; successor?: string } | { kind: 'refused'; message: string };

@@ -4,9 +4,10 @@ import {
   checkHash,
   failureOf,
   sha256Hex,
+  type FileRange,
   type Manifest,
 } from '@tower/plugin-breakglass-common/internal';
-import type { BreakglassApi, FileRange } from '../api/BreakglassApi';
+import type { BreakglassApi } from '../api/BreakglassApi';
 import { Pace } from './Pace';
 import { parseSegment, type Part } from './parseSegment';
 import type { Reel } from './Playback';

@@ -2,6 +2,7 @@
 import {
   checkBundle,
   checkManifest,
+  formatBytes,
   recordingFile,
   type Check,
   type Failure,
@@ -9,7 +10,6 @@ import {
   type SignedManifest,
   type Trust,
 } from '@tower/plugin-breakglass-common/internal';
-import { formatBytes } from '../display/amounts';
 import { formatInstant, formatWait, secondsBetween } from '../display/time';
 import type { Hashing } from './Recording';
 

@@ -1,9 +1,10 @@
 import { Checkbox, Flex, Radio, RadioGroup } from '@backstage/ui';
 import {
-  isSensitive,
+  readsApp,
   sessionMinutes,
   termsOf,
   type EgressProfile,
+  type ForbiddableTerm,
   type Mode,
   type Terms,
 } from '@tower/plugin-breakglass-common/internal';
@@ -17,35 +18,44 @@ import { Tiles } from './Tiles';
 interface AccessFieldsProps {
   terms: Terms;
   egressProfiles: EgressProfile[];
+  forbiddenTerms: ForbiddableTerm[];
   onChange(terms: Terms): void;
   onRestartChange(restart: boolean): void;
   /** As typed. */
   destinations: string;
   onDestinationsChange(text: string): void;
-  /** Shown for a sensitive session. */
+  /** Shown with process or volume access. */
   runAsField: ReactNode;
 }
 
 export function AccessFields({
   terms,
   egressProfiles,
+  forbiddenTerms,
   onChange,
   onRestartChange,
   destinations,
   onDestinationsChange,
   runAsField,
 }: AccessFieldsProps) {
-  const option = (
-    field: 'hold' | 'volumeAccess' | 'processAccess' | 'processControl',
+  function option(
+    field: 'hold' | 'volumeAccess' | 'processAccess' | ForbiddableTerm,
     label: string,
-  ) => (
-    <Checkbox
-      isSelected={terms[field]}
-      onChange={on => onChange(termsOf({ ...terms, [field]: on }))}
-    >
-      {label}
-    </Checkbox>
-  );
+    lack?: string,
+  ) {
+    const whyOff = forbiddenTerms.some(term => term === field)
+      ? 'This portal does not allow it here.'
+      : lack;
+    return (
+      <Checkbox
+        isSelected={terms[field]}
+        isDisabled={whyOff !== undefined}
+        onChange={on => onChange(termsOf({ ...terms, [field]: on }))}
+      >
+        {whyOff ? `${label}. ${whyOff}` : label}
+      </Checkbox>
+    );
+  }
   const networks =
     terms.mode === 'live'
       ? [{ name: 'pod', label: "The pod's network" }]
@@ -94,9 +104,18 @@ export function AccessFields({
             'processControl',
             'Process control: signal the app, or change its files (not read-only)',
           )}
+        {option(
+          'downloads',
+          'Downloads: take files that the shell can read (sensitive)',
+        )}
       </Flex>
-      {isSensitive(terms) && runAsField}
+      {readsApp(terms) && runAsField}
       <DestinationsField text={destinations} onChange={onDestinationsChange} />
+      {option(
+        'forwarding',
+        'Forwarding: open the destinations from your own machine (sensitive)',
+        terms.destinations.length > 0 ? undefined : 'Name a destination first.',
+      )}
       <RadioGroup
         label="Network"
         description={describeChoice(terms, networks.length > 0)}

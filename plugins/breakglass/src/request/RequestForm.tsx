@@ -117,6 +117,7 @@ export function RequestForm({
           <AccessFields
             terms={terms}
             egressProfiles={environment?.egressProfiles ?? []}
+            forbiddenTerms={environment?.forbiddenTerms ?? []}
             onChange={next => change({ terms: next })}
             destinations={draft.destinations}
             onDestinationsChange={destinations => change({ destinations })}

@@ -29,6 +29,7 @@ const environment = (namespace, tier, more) => ({
   namespace,
   tier,
   egressProfiles: [],
+  forbiddenTerms: [],
   pods: [pod('web-1')],
   ...more,
 });
@@ -137,4 +138,23 @@ it("offers a held copy that has the app's container in it", () => {
   expect(
     withHeldCopy(newDraft('connection'), { forCrash: true }).terms,
   ).toEqual(termsOf({ processAccess: true }));
+});
+
+it('asks for no term that the portal forbids there, nor for forwarding without a destination', () => {
+  const draft = newDraft('dump');
+  draft.terms.forwarding = true;
+  const termsIn = (forbiddenTerms, destinations) => {
+    const places = [environment('dev', 'ground', { forbiddenTerms })];
+    const { processControl, downloads, forwarding } = choose(
+      withDefaults({ ...draft, destinations }, places),
+      places,
+    ).terms;
+    return [processControl, downloads, forwarding];
+  };
+  expect(termsIn([], 'db:1')).toEqual([true, true, true]);
+  expect(termsIn(['processControl', 'downloads'], '')).toEqual([
+    false,
+    false,
+    false,
+  ]);
 });

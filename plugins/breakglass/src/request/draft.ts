@@ -1,13 +1,16 @@
 import {
   defaultContainer,
+  defaultPod,
   destinationsSchema,
   incidentUrlSchema,
-  isSensitive,
   mostDestinations,
+  readsApp,
   reasonLength,
   reasonSchema,
   runAsSchema,
+  staying,
   termsOf,
+  type ForbiddableTerm,
   type Mode,
   type PreviewRequest,
   type Session,
@@ -17,7 +20,7 @@ import {
   type Terms,
 } from '@tower/plugin-breakglass-common/internal';
 import { placeOf } from '../sessions/names';
-import { staying, successorsOf, type ChosenPod } from '../sessions/successor';
+import { successorsOf, type ChosenPod } from '../sessions/successor';
 import { applyPreset, presetOf } from './presets';
 
 /** What the form holds. A default is written here when it is first shown, so that no later poll can change it unseen. */
@@ -84,14 +87,8 @@ export function draftFrom(session: Session, mode = session.mode): Draft {
 
 /** The other mode's options do not carry over: its network means something else. */
 export function withMode(terms: Terms, mode: Mode): Terms {
-  const { processAccess, processControl, volumeAccess, minutes } = terms;
-  return termsOf({
-    mode,
-    processAccess,
-    processControl,
-    volumeAccess,
-    minutes,
-  });
+  const { hold, restart, runAs, network, destinations, ...kept } = terms;
+  return termsOf({ ...kept, mode });
 }
 
 /** Those that are whole so far, and what is wrong with the rest. */
@@ -161,7 +158,7 @@ export function withDefaults(
     draft.environment ?? placeOf(likeliestEnvironment(environments));
   const pods = environments.find(each => placeOf(each) === place)?.pods ?? [];
   const forCrash = draft.preset === 'crash';
-  const pod = draft.pod ?? likeliestPod(staying(pods), forCrash);
+  const pod = draft.pod ?? defaultPod(staying(pods), { forCrash });
   const current = pods.find(each => each.name === pod?.name);
   const container =
     !current || current.containers.some(({ name }) => name === draft.container)
@@ -200,22 +197,28 @@ export function choose(
   const offered =
     mode === 'live' ||
     environment?.egressProfiles.some(each => each.name === network);
+  const { destinations } = readDestinations(draft.destinations);
+  const ifAllowed = (term: ForbiddableTerm) =>
+    draft.terms[term] && !environment?.forbiddenTerms.includes(term);
   return {
     environment,
     pod,
     successor:
       draft.pod && !pod
-        ? likeliestPod(successorsOf(draft.pod, pods), draft.preset === 'crash')
+        ? defaultPod(successorsOf(draft.pod, pods), {
+            forCrash: draft.preset === 'crash',
+          })
         : undefined,
     container: draft.container,
     terms: {
       ...draft.terms,
       restart: mode === 'live' && !draft.keepsPod,
-      runAs: isSensitive(draft.terms)
-        ? readRunAs(draft.runAs).runAs
-        : undefined,
+      runAs: readsApp(draft.terms) ? readRunAs(draft.runAs).runAs : undefined,
       network: offered ? network : 'none',
-      destinations: readDestinations(draft.destinations).destinations,
+      destinations,
+      processControl: ifAllowed('processControl'),
+      downloads: ifAllowed('downloads'),
+      forwarding: ifAllowed('forwarding') && destinations.length > 0,
     },
   };
 }
@@ -229,18 +232,6 @@ function likeliestEnvironment(
   return (
     usable.find(each => each.tier === 'ground') ?? usable[0] ?? environments[0]
   );
-}
-
-function likeliestPod(
-  pods: TargetPod[],
-  forCrash: boolean,
-): TargetPod | undefined {
-  if (!forCrash) return pods.find(pod => pod.ready) ?? pods[0];
-  // A Job's pod that has finished is not ready either.
-  const isWell = (pod: TargetPod) => pod.ready || pod.status === 'Completed';
-  return [...pods].sort(
-    (a, b) => Number(isWell(a)) - Number(isWell(b)) || b.restarts - a.restarts,
-  )[0];
 }
 
 export function requestOf(

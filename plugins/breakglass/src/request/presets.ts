@@ -37,8 +37,13 @@ export const presets: Preset[] = [
     id: 'dump',
     question: 'Take a thread or heap dump',
     gives:
-      'The live pod, with jattach. A heap dump pauses the app and uses its disk.',
-    terms: { mode: 'live', processAccess: true, processControl: true },
+      'The live pod, with jattach and downloads. A heap dump pauses the app and uses its disk.',
+    terms: {
+      mode: 'live',
+      processAccess: true,
+      processControl: true,
+      downloads: true,
+    },
   },
 ];
 

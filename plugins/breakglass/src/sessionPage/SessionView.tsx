@@ -5,7 +5,7 @@ import {
   sessionStates,
   waitingStates,
 } from '@tower/plugin-breakglass-common/internal';
-import { useRef } from 'react';
+import { useRef, useState } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { useAttempt } from '../api/useAttempt';
 import { ApprovalCard } from '../approvals/ApprovalCard';
@@ -32,6 +32,8 @@ import { LogPanel, opensWithLog } from './LogPanel';
 import { Outcome } from './Outcome';
 import { StartProgress } from './StartProgress';
 import { Timeline } from './Timeline';
+import { TransferPanel } from './TransferPanel';
+import { hasOwnClient, UsedElsewhere } from './UsedElsewhere';
 import { Waiting } from './Waiting';
 
 /** A session's page, which changes with its state. */
@@ -43,13 +45,18 @@ export function SessionView(watched: WatchedSession) {
   const page = useRef<HTMLDivElement>(null);
 
   const starting = useAttempt();
-  const start = () =>
-    actions.run('start', () =>
+  const [isWantedHere, setWantedHere] = useState(false);
+  const start = () => {
+    setWantedHere(true);
+    return actions.run('start', () =>
       api.start(session.id, estimateSize(page.current?.clientWidth ?? 0)),
     );
+  };
   const pressStart = () => starting.run(start);
   useStartOnArrival(pressStart);
-  const attestation = useAttestation(session, actions, pressStart);
+  const attestation = useAttestation(session, actions, () => {
+    if (!hasOwnClient(session)) pressStart();
+  });
   const deciding = useDecision(session, actions);
 
   function stage() {
@@ -74,12 +81,21 @@ export function SessionView(watched: WatchedSession) {
       return <InUse session={session} actions={actions} />;
     return (
       <>
-        <SessionTerminal
-          session={session}
-          actions={actions}
-          onEnded={refresh}
-          isShort={opensWithLog(session)}
-        />
+        {hasOwnClient(session) && !isWantedHere ? (
+          <UsedElsewhere
+            session={session}
+            actions={actions}
+            onOpen={() => setWantedHere(true)}
+          />
+        ) : (
+          <SessionTerminal
+            session={session}
+            actions={actions}
+            onEnded={refresh}
+            isShort={opensWithLog(session)}
+          />
+        )}
+        <TransferPanel session={session} />
         <LogPanel session={session} />
       </>
     );

@@ -65,6 +65,11 @@ export function Waiting({
           request.{own && " If it is urgent, send them this page's link."}
         </Text>
       )}
+      {own && session.via === 'cli' && !canAttest && (
+        <Text as="p">
+          You can go back to your terminal, which starts the session by itself.
+        </Text>
+      )}
       {canAttest && (
         <Text as="p">
           {session.glassBroken

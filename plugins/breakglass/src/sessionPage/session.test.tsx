@@ -141,3 +141,14 @@ it('a session whose activity is not on record says so, and shows no empty summar
   expect(await find(/The node cannot. Only the terminal/)).toBeVisible();
   expect(activitySummary).not.toHaveBeenCalled();
 });
+
+it('the page leaves the terminal to the command line that asked for the session', async () => {
+  const terminal = jest.fn();
+  open(
+    '/sessions/abc',
+    { state: 'active', via: 'cli', actions: ['attach', 'end'] },
+    { terminal },
+  );
+  expect(await find('Open the terminal here')).toBeVisible();
+  expect(terminal).not.toHaveBeenCalled();
+});

@@ -2,6 +2,7 @@ import { EntityRefLink } from '@backstage/plugin-catalog-react';
 import { Link } from '@backstage/ui';
 import {
   incidentUrlSchema,
+  viaText,
   type Session,
 } from '@tower/plugin-breakglass-common/internal';
 import { Fact, Facts, Panel } from '../display/layout';
@@ -33,6 +34,7 @@ export function SessionFacts({ session }: { session: Session }) {
       <Fact name="Requested">
         by {shortName(session.requester)}, {formatMoment(session.createdAt)}
       </Fact>
+      <Fact name="How">{session.via && viaText[session.via]}</Fact>
       <Fact name={decision?.approved ? 'Approved' : 'Denied'}>
         {decision &&
           `by ${shortName(decision.by)}, ${formatMoment(decision.at)}`}

@@ -1,6 +1,7 @@
 import {
   endReasons,
   endReasonText,
+  formatBytes,
   type SessionEvent,
 } from '@tower/plugin-breakglass-common/internal';
 import { shortName } from './names';
@@ -27,6 +28,9 @@ const refusedActions: Partial<Record<string, string>> = {
   attest: 'sign in for it',
   attach: 'open its terminal',
   logs: "read its container's log",
+  run: 'run a command in it',
+  download: 'download a file',
+  forward: 'forward a port',
   request: 'ask for a session',
   'break the glass': 'break the glass',
   search: 'search the recordings',
@@ -57,6 +61,9 @@ function sentences(
     activate: 'The shell was ready.',
     attach: `${who} opened the terminal.`,
     logs: `${who} read the container's ${details.previous ? 'previous ' : ''}log.`,
+    run: `${who} ran commands without a terminal.`,
+    'file-download': `${who} ${details.offset ? 'resumed' : 'began'} a download of ${JSON.stringify(details.path)}, ${formatBytes(Number(details.size))}.`,
+    forward: `${who} forwarded ${String(details.destination)}.`,
     extend: `${who} extended it.`,
     takeover: 'A backend took the session over.',
     end: actor ? `${who} ended it.` : describeStop(details.reason),

@@ -1,4 +1,7 @@
-import type { TargetPod } from '@tower/plugin-breakglass-common/internal';
+import {
+  staying,
+  type TargetPod,
+} from '@tower/plugin-breakglass-common/internal';
 
 /** A pod as it was when someone chose it. A session remembers only the name. */
 export type ChosenPod = Pick<TargetPod, 'name'> &
@@ -7,11 +10,6 @@ export type ChosenPod = Pick<TargetPod, 'name'> &
 /** What a controller adds to its name: a hash and a suffix from Kubernetes' alphabet without vowels, or an ordinal. */
 const generated =
   /(-[bcdfghj-np-tv-xz0-9]{6,10})?-[bcdfghj-np-tv-xz24-9]{5}$|-\d+$/;
-
-/** The pods that could be debugged. One that is being deleted cannot. */
-export function staying(pods: TargetPod[]): TargetPod[] {
-  return pods.filter(pod => pod.status !== 'Terminating');
-}
 
 export function workloadOf({ workload }: ChosenPod): string | undefined {
   return workload && `${workload.kind} ${workload.name}`;

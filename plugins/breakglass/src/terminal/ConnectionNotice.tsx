@@ -1,7 +1,7 @@
 import { Button } from '@backstage/ui';
+import type { ConnectionState } from '@tower/plugin-breakglass-common/internal';
 import { Countdown } from '../display/Countdown';
 import { Notice } from '../display/Notice';
-import type { ConnectionState } from './TerminalConnection';
 
 export function ConnectionNotice({
   state,

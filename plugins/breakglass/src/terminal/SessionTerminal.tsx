@@ -1,6 +1,10 @@
 import { useApi } from '@backstage/core-plugin-api';
 import { Flex, Switch } from '@backstage/ui';
-import type { Session } from '@tower/plugin-breakglass-common/internal';
+import type {
+  ConnectionState,
+  Session,
+  TerminalConnection,
+} from '@tower/plugin-breakglass-common/internal';
 import { useEffect, useRef, useState } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import type { SessionActions } from '../sessions/useSessionAction';
@@ -11,7 +15,6 @@ import { RecordedBanner } from './RecordedBanner';
 import { SearchBar } from './SearchBar';
 import { describeShortcuts, isMac } from './shortcuts';
 import styles from './terminal.module.css';
-import type { ConnectionState, TerminalConnection } from './TerminalConnection';
 import { TitleWarning } from './TitleWarning';
 import { useLeaveGuard } from './useLeaveGuard';
 

@@ -1,8 +1,10 @@
-import type { Session } from '@tower/plugin-breakglass-common/internal';
+import type {
+  ConnectionState,
+  Session,
+} from '@tower/plugin-breakglass-common/internal';
 import { formatDuration, secondsBetween } from '../display/time';
 import { useCountdown } from '../display/useCountdown';
 import { shortSeconds } from './RecordedBanner';
-import type { ConnectionState } from './TerminalConnection';
 import { useTitleWarning } from './useTitleWarning';
 
 /** Tells the tab's title of whatever is about to end the session. */

@@ -1,10 +1,13 @@
+import {
+  TerminalConnection,
+  type ConnectionPorts,
+} from '@tower/plugin-breakglass-common/internal';
 import { FitAddon } from '@xterm/addon-fit';
 import { SearchAddon } from '@xterm/addon-search';
 import type { Terminal } from '@xterm/xterm';
 import { pasteTextOnly } from './paste';
 import { openScreen } from './screen';
 import { isMac, shortcutOf } from './shortcuts';
-import { TerminalConnection, type ConnectionPorts } from './TerminalConnection';
 import { watchSize } from './watchSize';
 
 const fewestColumns = 20;

@@ -1,9 +1,12 @@
+import type {
+  ConnectionState,
+  TerminalConnection,
+} from '@tower/plugin-breakglass-common/internal';
 import { useEffect } from 'react';
 import useBeforeUnload from 'react-use/esm/useBeforeUnload';
 import useLatest from 'react-use/esm/useLatest';
 import { useSessionLinks } from '../sessions/useSessionLinks';
 import { setLeftSession } from './leftSession';
-import type { ConnectionState, TerminalConnection } from './TerminalConnection';
 
 /** A session ends soon after its terminal is left. So the browser asks first, and other pages then lead back. */
 export function useLeaveGuard(

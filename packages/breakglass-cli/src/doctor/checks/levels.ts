@@ -76,6 +76,13 @@ export async function checkLevels(checked: CheckedCluster): Promise<Finding[]> {
       'Set glidepath.breakglass.stepUp. For the cluster level, render the manifests with --owners and --authentication-config, and give that file to the API server.',
       items.closed,
     ),
+    warn(
+      "The portal signs command lines and agents in, and their tokens cannot be told from a browser's. In these namespaces an approver's agent could approve, and an admin's could break the glass.",
+      `Only a second factor stops that. Label each ${keys.approval}=step-up.`,
+      places
+        .filter(({ asks }) => asks === 'portal' && portal.signsClientsIn)
+        .map(({ name }) => name),
+    ),
   ].filter(finding => finding.items?.length);
   return items.holds.length === 0 && problems.length > 0
     ? problems

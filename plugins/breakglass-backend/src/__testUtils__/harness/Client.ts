@@ -1,4 +1,6 @@
 /* eslint-disable jest/no-standalone-expect -- tests call these methods */
+import { once } from 'node:events';
+import { WebSocket } from 'ws';
 import { as, type Person } from '../backstage';
 import { Terminal } from './Terminal';
 import { until } from './until';
@@ -109,12 +111,44 @@ export class Client {
     return { output: bytesOf('o'), input: bytesOf('i') };
   }
 
-  async call(method: string, path: string, body?: object) {
+  /** A stream's socket, which has made this request. It keeps what it is told and what it is sent. */
+  async stream(id: string, request: object) {
+    const { ticket } = await this.post(`/sessions/${id}/ticket`);
+    const socket = new WebSocket(`${this.backend.url}/sessions/${id}/stream`, [
+      'breakglass.v1',
+      `ticket.${ticket}`,
+    ]).on('error', () => {});
+    const stream = {
+      socket,
+      messages: [],
+      text: '',
+      tells: (fields: object) =>
+        until(() =>
+          expect(stream.messages).toContainEqual(
+            expect.objectContaining(fields),
+          ),
+        ),
+    };
+    socket.on('message', (data: Buffer, isBinary) => {
+      if (isBinary) stream.text += data.subarray(1);
+      else stream.messages.push(JSON.parse(`${data}`));
+    });
+    await once(socket, 'open');
+    socket.send(JSON.stringify(request));
+    return stream;
+  }
+
+  async manifest(id: string) {
+    return JSON.parse((await this.get(`/sessions/${id}/manifest`)).manifest);
+  }
+
+  async call(method: string, path: string, body?: object, headers = {}) {
     const response = await fetch(`${this.backend.url}${path}`, {
       method,
       headers: {
         authorization: as(this.person),
         'content-type': 'application/json',
+        ...headers,
       },
       body: JSON.stringify(body),
     });

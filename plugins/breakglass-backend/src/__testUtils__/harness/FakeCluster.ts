@@ -4,6 +4,7 @@ import {
   labels,
   renderManifests,
 } from '@tower/plugin-breakglass-node/internal';
+import { connect } from 'node:net';
 import { WebSocketServer } from 'ws';
 import { image } from '../settings';
 import {
@@ -157,6 +158,13 @@ export class FakeCluster extends ApiServer {
   private attach(request, socket, head): void {
     const url = new URL(request.url, 'http://localhost');
     const call = parseCall('GET', url);
+    socket.on('error', () => {});
+    if (call.resource === 'pods/portforward' && !this.refusalOf(call)) {
+      this.sockets.handleUpgrade(request, socket, head, webSocket =>
+        portForward(webSocket, Number(url.searchParams.get('ports'))),
+      );
+      return;
+    }
     const container = this.containers
       .get(this.get('pods', call.name, call.namespace))
       ?.find(({ spec }) => spec.name === url.searchParams.get('container'));
@@ -164,7 +172,6 @@ export class FakeCluster extends ApiServer {
       this.refusalOf(call) ??
       (!container?.isRunning &&
         failure(400, 'BadRequest', 'the container is not running'));
-    socket.on('error', () => {});
     if (refusal)
       socket.end(
         `HTTP/1.1 ${refusal.status} Refused\r\n\r\n${JSON.stringify(refusal.json)}`,
@@ -174,6 +181,25 @@ export class FakeCluster extends ApiServer {
         container.attach(webSocket, url.searchParams),
       );
   }
+}
+
+/** Every pod's loopback is this machine's. Each of the two streams begins with the port. */
+function portForward(webSocket, port: number): void {
+  const server = connect(port, '127.0.0.1')
+    .on('data', data => {
+      server.pause();
+      webSocket.send(Buffer.concat([Buffer.of(0), data]), () =>
+        server.resume(),
+      );
+    })
+    .on('error', () => {})
+    .on('close', () => webSocket.close());
+  for (const stream of [0, 1])
+    webSocket.send(Buffer.of(stream, port % 256, port >> 8));
+  webSocket
+    .on('message', message => server.write(message.subarray(1)))
+    .on('error', () => {})
+    .on('close', () => server.destroy());
 }
 
 function webPod(namespace: string, name: string) {

@@ -1,9 +1,9 @@
-import { BreakglassError } from '@tower/plugin-breakglass-common/internal';
 import type { Duplex } from 'node:stream';
 import { Connection } from './connection';
 import {
   encodeInput,
   encodeMessage,
+  errorOfRefusal,
   PROTOCOL_VERSION,
   type MessageKind,
   type PlacedEvent,
@@ -17,6 +17,7 @@ const INPUT_CHUNK = 16_000;
 class SealedChannel implements Channel {
   readonly inputOffset: number;
   readonly unbrokered?: string;
+  readonly port?: number;
 
   private readonly waitingInput: Buffer[] = [];
   private inputLimit: number;
@@ -24,6 +25,7 @@ class SealedChannel implements Channel {
   private inputTaken: number;
   private outputReceived: number;
   private eventsReceived: number;
+  private recordsReceived: number;
   /** They come ahead of the output that lies before them. */
   private readonly earlyEvents: PlacedEvent[] = [];
   private acked = false;
@@ -40,7 +42,9 @@ class SealedChannel implements Channel {
     this.inputLimit = welcome.limit;
     this.outputReceived = options.outputOffset;
     this.eventsReceived = options.activityOffset;
+    this.recordsReceived = options.recordOffset;
     this.unbrokered = welcome.unbrokered;
+    this.port = welcome.port;
   }
 
   write(data: Buffer): void {
@@ -56,11 +60,12 @@ class SealedChannel implements Channel {
     this.send('resize', { cols, rows });
   }
 
-  ack(durable: number, limit: number, events: number): void {
+  ack(durable: number, limit: number, events: number, records: number): void {
     this.acked = true;
     this.send('ack', {
       durable,
       events,
+      records,
       limit: Math.min(limit, Number.MAX_SAFE_INTEGER),
       exitSeen: this.exitSeen,
     });
@@ -84,11 +89,14 @@ class SealedChannel implements Channel {
   }
 
   receive(frame: SupervisorFrame): void {
-    if (frame.kind === 'pong') return;
-    if (frame.kind === 'output' && this.acked && !this.exitSeen) {
+    if (frame.kind === 'pong') {
+      this.options.onPong(frame);
+    } else if (frame.kind === 'output' && this.acked && !this.exitSeen) {
       this.takeOutput(frame.offset, frame.data);
     } else if (frame.kind === 'activity' && this.acked && !this.exitSeen) {
       this.takeActivity(frame.first, frame.events);
+    } else if (frame.kind === 'record' && this.acked && !this.exitSeen) {
+      this.takeRecord(frame.number, frame.record);
     } else if (frame.kind === 'input-ack') {
       this.takeInputAck(frame.offset, frame.limit);
     } else if (frame.kind === 'exit' && !this.exitSeen) {
@@ -123,6 +131,16 @@ class SealedChannel implements Channel {
     this.eventsReceived += events.length;
     this.earlyEvents.push(...events);
     this.passEvents();
+  }
+
+  private takeRecord(number: number, record: Buffer): void {
+    if (number !== this.recordsReceived) {
+      throw new Error(
+        `The supervisor sent record ${number}, not ${this.recordsReceived}.`,
+      );
+    }
+    this.recordsReceived++;
+    this.options.onRecord(record);
   }
 
   private passEvents(): void {
@@ -187,6 +205,7 @@ export function openChannel(
           epoch,
           outputOffset,
           activityOffset,
+          recordOffset: options.recordOffset,
           cols,
           rows,
           ...greetings,
@@ -195,12 +214,7 @@ export function openChannel(
         connection.send(encodeMessage('hello', hello));
       },
       onFrame(frame) {
-        if (frame.kind === 'refusal' && frame.final)
-          throw new BreakglassError('target-unusable', frame.message);
-        if (frame.kind === 'refusal')
-          throw new Error(
-            `The supervisor refused the connection: ${frame.message}.`,
-          );
+        if (frame.kind === 'refusal') throw errorOfRefusal(frame);
         if (channel) {
           channel.receive(frame);
         } else if (frame.kind === 'welcome') {

@@ -1,8 +1,8 @@
 import type { Duplex } from 'node:stream';
-import { connect, type TLSSocket } from 'node:tls';
+import type { TLSSocket } from 'node:tls';
 import { encodeMessage, FrameParser, type SupervisorFrame } from './frames';
-import { fingerprintOf } from './key';
 import { openLink } from './link';
+import { checkSupervisor, secure } from './tls';
 import type { ChannelOptions } from './types';
 
 export interface ConnectionEvents {
@@ -30,15 +30,7 @@ export class Connection {
     private readonly settings: Settings,
     private readonly events: ConnectionEvents,
   ) {
-    this.socket = connect({
-      socket: openLink(pipe, settings.lane),
-      key: settings.key.privateKey,
-      cert: settings.key.certificate,
-      minVersion: 'TLSv1.3',
-      // No authority vouches for a supervisor. Its key is checked before anything is sent or read.
-      ca: [],
-      rejectUnauthorized: false,
-    });
+    this.socket = secure(openLink(pipe, settings.lane), settings.key);
     this.silence = setTimeout(
       () =>
         this.fail(
@@ -86,16 +78,9 @@ export class Connection {
   }
 
   private begin(): void {
-    const certificate = this.socket.getPeerX509Certificate();
-    if (!certificate) throw new Error('The supervisor showed no key.');
-    const supervisor = fingerprintOf(certificate.publicKey);
-    if (supervisor !== (this.settings.supervisor ?? supervisor)) {
-      throw new Error(
-        'The supervisor that answered is not the one that this session began with.',
-      );
-    }
-
-    this.events.onSecure(supervisor);
+    this.events.onSecure(
+      checkSupervisor(this.socket, this.settings.supervisor),
+    );
     this.pings = setInterval(
       () => this.send(encodeMessage('ping')),
       this.settings.pingMs,

@@ -1,11 +1,17 @@
 // The inner framing, inside TLS: a kind, a 32-bit length and a payload. See docs/contributing/supervisor.md.
 
-import { readActivityEvent } from '@tower/plugin-breakglass-common/internal';
+import {
+  BreakglassError,
+  errorStatus,
+  readActivityEvent,
+  type ErrorCode,
+} from '@tower/plugin-breakglass-common/internal';
 import { z } from 'zod';
+import { readRecord } from './records';
 
 export const PROTOCOL_VERSION = 2;
 const MAX_PAYLOAD = 64 * 1024;
-const HEADER = 5;
+export const HEADER = 5;
 const OFFSET = 8;
 
 const KINDS = {
@@ -17,12 +23,29 @@ const KINDS = {
   deadline: 'D',
   end: 'E',
   ping: 'P',
+  run: 'X',
+  download: 'G',
+  forward: 'F',
 };
 export type MessageKind = Exclude<keyof typeof KINDS, 'input'>;
 
 const offset = z.number().int().nonnegative();
 const inputState = z.object({ offset, limit: offset });
-const welcome = inputState.extend({ unbrokered: z.string().optional() });
+const welcome = inputState.extend({
+  unbrokered: z.string().optional(),
+  port: z.int().min(1).max(65535).optional(),
+});
+const pong = z.object({
+  attended: z.boolean().default(false),
+  busy: z.boolean().default(false),
+  events: offset,
+});
+/** A forwarded connection's is empty. */
+const opened = z.object({
+  size: offset.default(0),
+  offset: offset.default(0),
+  version: z.string().regex(/^\w*$/).default(''),
+});
 const exit = z.object({
   reason: z.enum([
     'exited',
@@ -38,11 +61,26 @@ const exit = z.object({
 const refusal = z.object({
   message: z.string(),
   final: z.boolean().optional(),
+  code: z.enum(Object.keys(errorStatus) as ErrorCode[]).optional(),
 });
 
 export type SupervisorFrame = ReturnType<typeof decode>;
 
 export type Welcome = z.infer<typeof welcome>;
+
+export type Pong = z.infer<typeof pong>;
+
+export type Opened = z.infer<typeof opened>;
+
+export function errorOfRefusal({
+  message,
+  final,
+  code = final ? 'target-unusable' : undefined,
+}: z.infer<typeof refusal>): Error {
+  return code
+    ? new BreakglassError(code, message)
+    : new Error(`The supervisor refused the connection: ${message}.`);
+}
 
 export function encodeMessage(kind: MessageKind, message?: object): Buffer {
   return encode(
@@ -136,7 +174,20 @@ function decode(kind: string, payload: Buffer) {
       case 'a':
         return { kind: 'input-ack', ...inputState.parse(json()) } as const;
       case 'p':
-        return { kind: 'pong' } as const;
+        return { kind: 'pong', ...pong.parse(json()) } as const;
+      case 's':
+        readRecord(payload.subarray(OFFSET));
+        return {
+          kind: 'record',
+          number: Number(payload.readBigUInt64BE()),
+          record: payload.subarray(OFFSET),
+        } as const;
+      case 'h':
+        return { kind: 'opened', ...opened.parse(json()) } as const;
+      case '1':
+        return { kind: 'stdout', data: payload } as const;
+      case '2':
+        return { kind: 'stderr', data: payload } as const;
       case 'x':
         return { kind: 'exit', exit: exit.parse(json()) } as const;
       case 'r':

@@ -106,7 +106,10 @@ describe('frames', () => {
           wire('r', JSON.stringify({ message })),
           { kind: 'refusal', message },
         ]),
-      fc.constant([wire('p', ''), { kind: 'pong' }]),
+      fc.constant([
+        wire('p', '{"events":2}'),
+        { kind: 'pong', attended: false, busy: false, events: 2 },
+      ]),
     );
     fc.assert(
       fc.property(fc.array(frame, { maxLength: 5 }), frames => {

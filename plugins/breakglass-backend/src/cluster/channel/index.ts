@@ -8,3 +8,6 @@ export type {
   Greetings,
   Interrupt,
 } from './types';
+export { RemoteCommand, type CommandOptions } from './command';
+export { readRecord, type StreamRecord } from './records';
+export { openTransfer, type Transfer, type TransferRequest } from './transfer';

@@ -1,3 +1,4 @@
+import type { Pong } from './frames';
 import type { ChannelKey } from './key';
 
 export type ChannelLane = 'stdout' | 'stderr';
@@ -31,6 +32,8 @@ export interface ChannelOptions {
   outputOffset: number;
   /** So many activity events are durable. */
   activityOffset: number;
+  /** And so many of the streams' records. */
+  recordOffset: number;
   size: { cols: number; rows: number };
   /** Used by the first hello only. A bare line feed gains a carriage return. */
   greetings: Greetings;
@@ -44,6 +47,9 @@ export interface ChannelOptions {
   onOutput(data: Buffer): void;
   /** In its place among the calls of `onOutput`. */
   onActivity(json: string): void;
+  /** A stream waits until an `ack()` covers it. */
+  onRecord(record: Buffer): void;
+  onPong(pong: Pong): void;
   onInputAck(offset: number): void;
   /** After the last output, and never before the first `ack()` or `end()`. */
   onExit(exit: ChannelExit): void;
@@ -56,6 +62,8 @@ export interface Channel {
   readonly supervisor: string;
   /** Why the node has no broker, and so reports no activity. */
   readonly unbrokered?: string;
+  /** Where it serves downloads and forwarded connections, if the terms have either. */
+  readonly port?: number;
   /** Input bytes that the supervisor had taken at the handshake; `write()` continues from there. */
   readonly inputOffset: number;
   /** Any size: what does not fit the supervisor's input window waits here. */
@@ -63,8 +71,8 @@ export interface Channel {
   /** Before the key is written. If it is a signal, the unread input before it is discarded. */
   interrupt(interrupt: Interrupt): void;
   resize(size: { cols: number; rows: number }): void;
-  /** The supervisor may drop output before `durable` and so many `events`, and may send up to `limit`. */
-  ack(durable: number, limit: number, events: number): void;
+  /** The supervisor may drop output before `durable` and so many `events` and `records`, and may send up to `limit`. */
+  ack(durable: number, limit: number, events: number, records: number): void;
   extend(endsAt: Date): void;
   /** Kills everything. The remaining output follows, whatever the limit, and then `onExit`. */
   end(): void;

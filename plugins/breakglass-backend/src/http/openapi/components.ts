@@ -31,6 +31,8 @@ export const components = {
       "The portal's `limits.terminalSize` may be lower than the maximum here",
     ),
   EndRequest: common.endRequestSchema,
+  RunRequest: common.runRequestSchema,
+  RunResult: common.runResultSchema,
   Ticket: common.ticketSchema,
   Event: common.sessionEventSchema,
   EventPage: common.sessionEventPageSchema,

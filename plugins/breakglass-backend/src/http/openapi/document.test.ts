@@ -60,12 +60,11 @@ describe('the OpenAPI file', () => {
     );
     expect(fieldsOf(schemas.Session)).toEqual(
       Object.keys(
-        viewOf(
-          { createdAt: 0, volumeAccess: true, runAs: '1:1' },
-          [],
-          0,
-          settingsWith(),
-        ),
+        viewOf({ createdAt: 0, volumeAccess: true, runAs: '1:1' }, [], {
+          settings: settingsWith(),
+          clock: () => 0,
+          appUrl: '',
+        }),
       ).sort(),
     );
   });

@@ -24,8 +24,7 @@ export function openApiDocument() {
     info: {
       title: 'Break-glass',
       version: '1',
-      description:
-        "The terminal's WebSocket is described in docs/reference/api.md.",
+      description: 'The WebSockets are described in docs/reference/api.md.',
       license: { name: 'Apache-2.0', identifier: 'Apache-2.0' },
     },
     servers: [{ url: '/api/breakglass' }],

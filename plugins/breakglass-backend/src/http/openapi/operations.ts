@@ -2,6 +2,7 @@ import {
   auditQuerySchema,
   evidenceQuerySchema,
   exportQuerySchema,
+  fileQuerySchema,
   logsQuerySchema,
   pageQuerySchema,
   reportQuerySchema,
@@ -156,7 +157,7 @@ export const operations: Operation[] = [
     method: 'post',
     path: '/sessions/{id}/ticket',
     id: 'issueTicket',
-    summary: 'A ticket for one terminal socket',
+    summary: 'A ticket for one WebSocket: a terminal or a stream',
     responses: {
       200: { description: 'It works once, for 30 seconds', json: 'Ticket' },
     },
@@ -170,6 +171,30 @@ export const operations: Operation[] = [
     query: logsQuerySchema,
     responses: {
       200: { description: 'By default at most 1 MiB', file: 'text/plain' },
+    },
+  },
+  {
+    method: 'post',
+    path: '/sessions/{id}/run',
+    id: 'runCommand',
+    summary:
+      'Run one recorded command with no terminal, for the requester of an active session',
+    body: 'RunRequest',
+    responses: {
+      200: { description: 'It has ended, or was stopped', json: 'RunResult' },
+    },
+  },
+  {
+    method: 'get',
+    path: '/sessions/{id}/file',
+    id: 'downloadFile',
+    summary:
+      'A file that the shell can read, for the requester of an active session with `downloads`',
+    query: fileQuerySchema,
+    headers: ['Range', 'If-Range'],
+    responses: {
+      200: { description: 'The whole file', file: 'application/octet-stream' },
+      206: { description: 'The rest of it', file: 'application/octet-stream' },
     },
   },
   {

@@ -67,7 +67,10 @@ async function watchClocks(
     relay.warn({
       ...dueWarnings(ports.clock(), usage, clocks, limits.recordingBytes),
       // The supervisor itself ends the session at the limit.
-      activityNearlyFull: isNear(events, limits.activityEvents),
+      activityNearlyFull: isNear(
+        Math.max(events, relay.shell.events),
+        limits.activityEvents,
+      ),
     });
     const reason = dueEnd(ports.clock(), usage, clocks, limits.recordingBytes);
     if (reason) return { reason };

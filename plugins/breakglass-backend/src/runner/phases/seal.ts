@@ -12,7 +12,7 @@ export async function sealSession({
   if (!bucket) return;
   if (!session.sealed) {
     const stillOwned = async () => void (await lease.read());
-    const recording = await recorder.seal(
+    const { recording, downloads } = await recorder.seal(
       session,
       bucket,
       await keys.session(),
@@ -22,7 +22,7 @@ export async function sealSession({
     const sealed = { versionId, sha256, bytes };
     const bucketLock = await recorder.lockOf({ id, bucket, sealed });
     const manifest = await recorder.writeManifest(
-      manifestOf(await lease.read(), recording),
+      manifestOf(await lease.read(), recording, downloads),
     );
 
     await lease.amend('seal', {

@@ -73,6 +73,7 @@ export async function startSession(context: PhaseContext): Promise<void> {
     changes: {
       activeAt: ports.clock(),
       supervisor: shell.supervisor,
+      streamPort: shell.port,
       whyNoActivity:
         shell.unbrokered && `The node cannot record it: ${shell.unbrokered}.`,
       progress: null,

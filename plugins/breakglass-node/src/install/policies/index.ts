@@ -9,6 +9,7 @@ import {
   podEvictPolicy,
 } from './podChanges';
 import type { Policy } from './policy';
+import { podPortForwardPolicy } from './portForward';
 import { reaperPolicy } from './reaper';
 import { rolebindingPolicy } from './rolebinding';
 
@@ -25,6 +26,7 @@ export function policiesOf(
     podAnnotatePolicy(installation),
     podDeletePolicy(installation),
     podEvictPolicy(installation),
+    podPortForwardPolicy(installation),
     noExecPolicy(installation, noExec),
     noExecPortalPolicy(installation),
     reaperPolicy(),

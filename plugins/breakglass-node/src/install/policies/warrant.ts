@@ -188,6 +188,13 @@ export function shellWarrantRules(mode: SignedTerms['mode']): Rule[] {
       'nobody signed for process control',
       `${signedFor('processControl')} || "--process-control=false" in ${shell}.args`,
     ),
+    // These two flags are also what opens a pod to port-forwarding.
+    ...(['downloads', 'forwarding'] as const).map(name =>
+      ifWarranted(
+        `nobody signed for ${name}`,
+        `${signedFor(name)} || ${argumentsFor(`--${name}=`)} == [${literal(`--${name}=false`)}]`,
+      ),
+    ),
     ifWarranted(
       'these terms do not hold without the broker',
       [

@@ -1,8 +1,5 @@
 import type { V1Container } from '@kubernetes/client-node';
-import {
-  isSensitive,
-  type Terms,
-} from '@tower/plugin-breakglass-common/internal';
+import { readsApp, type Terms } from '@tower/plugin-breakglass-common/internal';
 import { copyBounds, type ShellLimits } from '../bounds';
 import { about, when, wholeVolumeNotice } from '../notices';
 import { amountOf, describeBytes } from '../quantity';
@@ -96,7 +93,7 @@ function containerNotices(
   if (hold) {
     return [
       ...about(
-        isSensitive(terms)
+        readsApp(terms)
           ? namesOf(all.slice(0, all.indexOf(chosen)).filter(isStep))
           : [],
         list =>

@@ -1,5 +1,23 @@
 import type { TargetContainer, TargetPod } from './answers';
 
+/** The pods that could be debugged. One that is being deleted cannot. */
+export function staying(pods: TargetPod[]): TargetPod[] {
+  return pods.filter(pod => pod.status !== 'Terminating');
+}
+
+/** The pod that a client offers first. */
+export function defaultPod(
+  pods: TargetPod[],
+  { forCrash }: { forCrash: boolean },
+): TargetPod | undefined {
+  if (!forCrash) return pods.find(pod => pod.ready) ?? pods[0];
+  // A Job's pod that has finished is not ready either.
+  const isWell = (pod: TargetPod) => pod.ready || pod.status === 'Completed';
+  return [...pods].sort(
+    (a, b) => Number(isWell(a)) - Number(isWell(b)) || b.restarts - a.restarts,
+  )[0];
+}
+
 /** The container that a request means if it names none. */
 export function defaultContainer(
   { containers, lastExit }: TargetPod,

@@ -1,4 +1,5 @@
-import { errorOf } from './answers';
+import { errorOf } from '@tower/plugin-breakglass-common/internal';
+import { withoutFieldNames } from './fieldNames';
 
 it.each([
   [
@@ -16,6 +17,9 @@ it.each([
   'a %s answer "%s" reaches the user as "%s"',
   async (code, message, shown) => {
     const response = { json: async () => ({ error: { code, message } }) };
-    expect(await errorOf(response)).toMatchObject({ code, message: shown });
+    expect(await errorOf(response, withoutFieldNames)).toMatchObject({
+      code,
+      message: shown,
+    });
   },
 );

@@ -1,16 +1,14 @@
+import { failureOf, isPassing, type Failure } from '../errors';
 import {
   closeCodes,
-  failureOf,
-  isPassing,
   outputWindow,
   type ClientMessage,
-  type Failure,
   type Resize,
   type ServerMessage,
   type TerminalSize,
   type TerminalStatus,
-} from '@tower/plugin-breakglass-common/internal';
-import type { SocketAddress } from '../api/BreakglassApi';
+} from '../socket';
+import type { SocketAddress } from './BreakglassClient';
 import { KeyGate } from './KeyGate';
 
 /** Only `live` takes keys, and not while `keysLost`. */
@@ -24,7 +22,7 @@ export interface ConnectionPorts {
   address(offset: number): Promise<SocketAddress>;
   open(address: SocketAddress): WebSocket;
   /** Calls `done` once the bytes are processed, and before any later bytes are. */
-  write(bytes: Uint8Array, done: () => void): void;
+  write(bytes: Uint8Array, done: () => void, isReplay: boolean): void;
   /** Resizes the screen once the bytes written so far are processed. */
   replayResize(size: TerminalSize): void;
   /** Fits the screen to its room, with no side over `maxSize`. */
@@ -64,7 +62,7 @@ export class TerminalConnection {
 
   constructor(private readonly ports: ConnectionPorts) {}
 
-  /** When the session ends if this page goes away now. Undefined before the portal has said. */
+  /** When the session ends if this client goes away now. Undefined before the portal has said. */
   get returnBy(): number | undefined {
     const { disconnectMs, detachedAt = Date.now(), idleAt } = this;
     return disconnectMs && Math.min(detachedAt + disconnectMs, idleAt);
@@ -200,7 +198,7 @@ export class TerminalConnection {
       rest = rest.subarray(part.length);
       this.received += part.length;
       const end = this.received;
-      this.ports.write(part, () => this.onProcessed(end));
+      this.ports.write(part, () => this.onProcessed(end), end <= history);
     }
   }
 

@@ -1,18 +1,23 @@
 // Reading the backend's answers, other than plain JSON.
-import {
-  BreakglassError,
-  errorStatus,
-  type ErrorCode,
-} from '@tower/plugin-breakglass-common/internal';
 import { z } from 'zod';
-import type { FileRange } from './BreakglassApi';
+import { BreakglassError, errorStatus, type ErrorCode } from '../errors';
+
+/** A run of a file's bytes, as the portal sent it. */
+export interface FileRange {
+  content: Uint8Array;
+  /** The whole file's length, where the browser is allowed to read that header. */
+  fileBytes?: number;
+}
 
 const errorBodySchema = z.object({
   error: z.object({ message: z.string(), code: z.unknown().optional() }),
 });
 
 /** A proxy's error page has no such body, and Backstage's own errors have no code. */
-export async function errorOf(response: Response): Promise<BreakglassError> {
+export async function errorOf(
+  response: Response,
+  rewordMalformed = (message: string) => message,
+): Promise<BreakglassError> {
   const { data } = errorBodySchema.safeParse(
     await response.json().catch(() => undefined),
   );
@@ -25,31 +30,7 @@ export async function errorOf(response: Response): Promise<BreakglassError> {
   return new BreakglassError(
     code ??
       (response.status === 401 ? 'unauthenticated' : 'portal-unavailable'),
-    code === 'malformed' ? withoutFieldNames(message) : message,
-  );
-}
-
-const fieldLabels: Partial<Record<string, string>> = {
-  target: 'The name',
-  reason: 'The reason',
-  note: 'The note',
-  incidentUrl: 'The incident link',
-  entityRef: 'The component',
-  q: 'The search',
-  cursor: 'The page',
-};
-
-/** The API words a problem for programs, as `field: problem; field: problem.` */
-function withoutFieldNames(message: string): string {
-  return message.replace(
-    /(^|; )([\w.]+): (\w+)/g,
-    (_, separator: string, field: string, word: string) => {
-      const lacksSubject = /^(must|is|can|applies)$/.test(word);
-      const opening = lacksSubject
-        ? `${fieldLabels[field] ?? 'That'} ${word}`
-        : word[0].toLocaleUpperCase('en-US') + word.slice(1);
-      return (separator && '. ') + opening;
-    },
+    code === 'malformed' ? rewordMalformed(message) : message,
   );
 }
 

@@ -1,10 +1,6 @@
-/** @jest-environment node */
-import {
-  BreakglassError,
-  closeCodes,
-  outputWindow,
-} from '@tower/plugin-breakglass-common/internal';
 import fc from 'fast-check';
+import { BreakglassError } from '../errors';
+import { closeCodes, outputWindow } from '../socket';
 import { TerminalConnection } from './TerminalConnection';
 
 const wait = seconds => jest.advanceTimersByTimeAsync(seconds * 1000);

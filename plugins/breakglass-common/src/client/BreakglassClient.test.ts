@@ -1,11 +1,10 @@
-/** @jest-environment node */
 import { BreakglassClient } from './BreakglassClient';
 
 const clientOf = fetch =>
-  new BreakglassClient(
-    { getBaseUrl: async id => `https://portal.test/api/${id}` },
-    { fetch },
-  );
+  new BreakglassClient({
+    baseUrl: async () => 'https://portal.test/api/breakglass',
+    fetch,
+  });
 
 it('puts the ticket in a subprotocol, never in the address', async () => {
   const client = clientOf(async () => Response.json({ ticket: 'secret' }));

@@ -1,4 +1,4 @@
-import { isTerminalReply } from '@tower/plugin-breakglass-common/internal';
+import { isTerminalReply } from '../socket';
 
 const ctrlC = 0x03;
 

@@ -1,49 +1,67 @@
+import type {
+  ActivitySummary,
+  AuditPage,
+  Commands,
+  Lock,
+  Preview,
+  Report,
+  RunResult,
+  SearchPage,
+  Session,
+  SessionEventPage,
+  SessionPage,
+  SignedManifest,
+  Targets,
+  Ticket,
+} from '../answers';
+import type { Approval, Decision, LockRequest, Review } from '../approvals';
+import { BreakglassError } from '../errors';
 import {
-  createApiFactory,
-  discoveryApiRef,
-  fetchApiRef,
-  type DiscoveryApi,
-  type FetchApi,
-} from '@backstage/core-plugin-api';
+  trustSchema,
+  type AuditQuery,
+  type Quarantine,
+  type SearchQuery,
+} from '../evidence';
+import type {
+  EndRequest,
+  LogsQuery,
+  PreviewRequest,
+  SessionRequest,
+} from '../request';
+import type { SessionQuery } from '../session';
 import {
-  BreakglassError,
   socketProtocol,
   ticketProtocolPrefix,
-  trustSchema,
-  type Approval,
-  type ActivitySummary,
-  type AuditPage,
-  type AuditQuery,
-  type Commands,
-  type Decision,
-  type EndRequest,
-  type Lock,
-  type LockRequest,
-  type LogsQuery,
-  type Preview,
-  type PreviewRequest,
-  type Quarantine,
-  type Report,
-  type Review,
-  type SearchPage,
-  type SearchQuery,
-  type Session,
-  type SessionEventPage,
-  type SessionPage,
-  type SessionQuery,
-  type SessionRequest,
-  type SignedManifest,
-  type Targets,
   type TerminalSize,
-} from '@tower/plugin-breakglass-common/internal';
+} from '../socket';
+import type { RunRequest } from '../streams';
 import { brokeOff, chunksOf, errorOf, rangeOf } from './answers';
-import { breakglassApiRef, type BreakglassApi } from './BreakglassApi';
 
-export class BreakglassClient implements BreakglassApi {
-  constructor(
-    private readonly discovery: DiscoveryApi,
-    private readonly fetchApi: FetchApi,
-  ) {}
+/** Where to open one socket. The ticket in `protocols` works once. */
+export interface SocketAddress {
+  url: string;
+  protocols: string[];
+}
+
+/** How far a download has come, in one version of its file. */
+export interface FilePlace {
+  version: string;
+  offset: number;
+}
+
+export interface ClientOptions {
+  /** It ends in `/api/breakglass`. */
+  baseUrl(): Promise<string>;
+  /** It adds the user's token. A `BreakglassError` that it throws is passed on. */
+  fetch(url: string, init: RequestInit): Promise<Response>;
+  via?: SessionRequest['via'];
+  /** The API words these for programs. */
+  rewordMalformed?(message: string): string;
+}
+
+/** A refusal by the backend rejects with a `BreakglassError`. */
+export class BreakglassClient {
+  constructor(private readonly options: ClientOptions) {}
 
   targets(entityRef: string) {
     return this.get<Targets>(`/targets?${new URLSearchParams({ entityRef })}`);
@@ -54,7 +72,10 @@ export class BreakglassClient implements BreakglassApi {
   }
 
   request(request: SessionRequest) {
-    return this.post<Session>('/sessions', request);
+    return this.post<Session>('/sessions', {
+      ...request,
+      via: this.options.via,
+    });
   }
 
   sessions(query: SessionQuery) {
@@ -115,14 +136,46 @@ export class BreakglassClient implements BreakglassApi {
     return this.post<Session>(`${pathOf(id)}/end`, request);
   }
 
-  async terminal(id: string, offset: number) {
-    const { ticket } = await this.post<{ ticket: string }>(
-      `${pathOf(id)}/ticket`,
+  terminal(id: string, offset: number) {
+    return this.socket(id, `terminal?offset=${offset}`);
+  }
+
+  /** For one command, or one forwarded connection. */
+  stream(id: string) {
+    return this.socket(id, 'stream');
+  }
+
+  run(id: string, request: RunRequest) {
+    return this.post<RunResult>(`${pathOf(id)}/run`, request);
+  }
+
+  /** The file from `from` on, or from its start if it has changed since. */
+  async podFile(
+    id: string,
+    path: string,
+    from: FilePlace | undefined,
+    signal: AbortSignal,
+  ) {
+    const response = await this.send(
+      `${pathOf(id)}/file?${searchOf({ path })}`,
+      {
+        signal,
+        headers: from?.offset
+          ? { Range: `bytes=${from.offset}-`, 'If-Range': `"${from.version}"` }
+          : {},
+      },
     );
-    const base = await this.discovery.getBaseUrl('breakglass');
+    // A page on another origin may not read ETag or Content-Range, but may always read this.
+    const [, version, size] =
+      /; ?version=(\w+); ?size=(\d+)/.exec(
+        response.headers.get('Content-Type') ?? '',
+      ) ?? [];
+    if (!version) brokeOff();
     return {
-      url: `${base.replace(/^http/, 'ws')}${pathOf(id)}/terminal?offset=${offset}`,
-      protocols: [socketProtocol, ticketProtocolPrefix + ticket],
+      version,
+      size: Number(size),
+      offset: response.status === 206 ? from!.offset : 0,
+      chunks: chunksOf(response),
     };
   }
 
@@ -156,6 +209,7 @@ export class BreakglassClient implements BreakglassApi {
     return trustSchema.parse(await this.get('/trust'));
   }
 
+  /** As the server sent it, with the identity provider's keys. */
   trustFile() {
     return this.file('/trust');
   }
@@ -200,6 +254,15 @@ export class BreakglassClient implements BreakglassApi {
     return this.file(`/export?${searchOf({ quarter })}`);
   }
 
+  private async socket(id: string, path: string): Promise<SocketAddress> {
+    const { ticket } = await this.post<Ticket>(`${pathOf(id)}/ticket`);
+    const base = await this.options.baseUrl();
+    return {
+      url: `${base.replace(/^http/, 'ws')}${pathOf(id)}/${path}`,
+      protocols: [socketProtocol, ticketProtocolPrefix + ticket],
+    };
+  }
+
   private async file(path: string): Promise<Blob> {
     return (await this.send(path, {})).blob().catch(brokeOff);
   }
@@ -219,24 +282,19 @@ export class BreakglassClient implements BreakglassApi {
   }
 
   private async send(path: string, init: RequestInit): Promise<Response> {
-    const base = await this.discovery.getBaseUrl('breakglass');
-    const response = await this.fetchApi.fetch(base + path, init).catch(() => {
+    const { options } = this;
+    const url = (await options.baseUrl()) + path;
+    const response = await options.fetch(url, init).catch(error => {
+      if (error instanceof BreakglassError) throw error;
       throw new BreakglassError(
         'portal-unavailable',
         'The portal did not answer. Check your connection.',
       );
     });
-    if (!response.ok) throw await errorOf(response);
+    if (!response.ok) throw await errorOf(response, options.rewordMalformed);
     return response;
   }
 }
-
-export const breakglassApiFactory = createApiFactory({
-  api: breakglassApiRef,
-  deps: { discovery: discoveryApiRef, fetchApi: fetchApiRef },
-  factory: ({ discovery, fetchApi }) =>
-    new BreakglassClient(discovery, fetchApi),
-});
 
 function pathOf(id: string): string {
   return `/sessions/${encodeURIComponent(id)}`;

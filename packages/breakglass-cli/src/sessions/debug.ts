@@ -1,0 +1,96 @@
+import {
+  waitWhile,
+  whyNoShell,
+  type BreakglassClient,
+  type Session,
+} from '@tower/plugin-breakglass-common/internal';
+import { Command } from 'commander';
+import { formatClock, say } from '../output';
+import { connect } from '../portal/connect';
+import { attachTerminal, escapeHelp } from '../terminal/attachTerminal';
+import { assertTerminal, terminalSize } from '../terminal/LocalTerminal';
+import { ask, withAskOptions, type AskFlags } from './ask';
+import { exitAfter } from './interrupt';
+import { findSession, sessionHelp, shortId } from './names';
+import { openOwnSession, openSession } from './openSession';
+
+export function debugCommand(): Command {
+  return withAskOptions(new Command('debug'))
+    .description(
+      'ask for a session, wait for its approval, and open its shell here',
+    )
+    .argument('<component>', 'its name in the catalog')
+    .action((component: string, flags: AskFlags) =>
+      exitAfter(async signal => {
+        assertTerminal();
+        const { client } = await connect();
+        const asked = await ask(client, component, flags);
+        const { mode, namespace, pod, notices } = asked;
+        say(
+          `Session ${shortId(asked)}, ${mode === 'copy' ? 'in a copy of' : 'live in'} ${namespace}/${pod}.`,
+        );
+        notices.forEach(say);
+        const session = await openOwnSession(
+          client,
+          asked,
+          signal,
+          terminalSize,
+        );
+        return useShell(client, session, signal);
+      }),
+    );
+}
+
+export function attachCommand(): Command {
+  return new Command('attach')
+    .description(
+      "open a session's shell here, and start the session if it is approved",
+    )
+    .argument('<session>', sessionHelp)
+    .action((id: string) =>
+      exitAfter(async signal => {
+        assertTerminal();
+        const portal = await connect();
+        const { client } = portal;
+        const found = await findSession(portal, id);
+        const session = await openSession(client, found, signal, terminalSize);
+        return useShell(client, session, signal);
+      }),
+    );
+}
+
+/** Answers the shell's own status, if it exited. */
+async function useShell(
+  client: BreakglassClient,
+  session: Session,
+  signal: AbortSignal,
+): Promise<number> {
+  const id = shortId(session);
+  say(escapeHelp);
+  const parting = await attachTerminal(client, session, signal);
+  switch (parting.phase) {
+    case 'left': {
+      const { returnBy } = parting;
+      const limit = returnBy
+        ? ` for ${formatClock(returnBy - Date.now())}`
+        : '';
+      say(
+        `The session waits${limit}. Go back with "breakglass attach ${id}", or end it with "breakglass end ${id}".`,
+      );
+      signal.throwIfAborted();
+      return 0;
+    }
+    case 'replaced':
+      throw new Error(
+        `The terminal was opened somewhere else. Take it back with: breakglass attach ${id}`,
+      );
+    case 'refused':
+      throw new Error(parting.detail);
+    default: {
+      const isActive = ({ state }: Session) => state === 'active';
+      const ended = await waitWhile(client, session, isActive, { signal });
+      say(`${whyNoShell(ended)} Its recording: ${ended.link}`);
+      return ended.exitCode ?? (ended.endReason === 'ended' ? 0 : 1);
+    }
+  }
+}

@@ -1,0 +1,166 @@
+import {
+  messageOf,
+  TerminalConnection,
+  type BreakglassClient,
+  type ConnectionState,
+  type Session,
+} from '@tower/plugin-breakglass-common/internal';
+import { WebSocket } from 'ws';
+import { formatClock } from '../output';
+import { Countdown } from './Countdown';
+import { EscapeKeys } from './EscapeKeys';
+import { LocalTerminal, terminalSize } from './LocalTerminal';
+
+export type Parting =
+  | { phase: 'ended' | 'replaced' | 'refused'; detail?: string }
+  | { phase: 'left'; returnBy?: number };
+
+export const escapeHelp =
+  'After Enter, ~. leaves the session running, and ~+ extends it.';
+
+const ctrlQ = 0x11;
+/** A change of backend takes less, and is no news. */
+const quietMs = 1000;
+const coverMs = 4000;
+
+/** Joins this terminal to an active session, until either side is done with it. */
+export async function attachTerminal(
+  client: BreakglassClient,
+  session: Session,
+  signal: AbortSignal,
+): Promise<Parting> {
+  const { id } = session;
+  const { stdin, stdout } = process;
+  const terminal = new LocalTerminal();
+  const countdown = new Countdown(session);
+  let part!: (parting: Parting) => void;
+  const parted = new Promise<Parting>(resolve => (part = resolve));
+  const leave = () => part({ phase: 'left', returnBy: connection.returnBy });
+
+  let state: ConnectionState = { phase: 'connecting' };
+  let changedAt = Date.now();
+  let lessRows = 0;
+  const connection = new TerminalConnection({
+    address: offset => client.terminal(id, offset),
+    // It has the part of the browser's interface that is used.
+    open: ({ url, protocols }) =>
+      new WebSocket(url, protocols).on(
+        'error',
+        () => {},
+      ) as unknown as globalThis.WebSocket,
+    write: (bytes, done, isReplay) => terminal.write(bytes, done, isReplay),
+    replayResize: () => {},
+    fit(most) {
+      const { cols, rows } = terminalSize(most);
+      return { cols, rows: Math.max(1, rows - lessRows) };
+    },
+    onState(next) {
+      if (next.phase !== state.phase) changedAt = Date.now();
+      state = next;
+      if (['ended', 'replaced', 'refused'].includes(next.phase))
+        part(next as Parting);
+    },
+  });
+
+  let uncoverAt = Infinity;
+  const notify = (text: string) => {
+    if (terminal.notify(text)) uncoverAt = Date.now() + coverMs;
+  };
+  const extend = () =>
+    client.extend(id).then(
+      extended => {
+        countdown.update(extended);
+        notify(`The session now has ${formatClock(countdown.leftMs)} left.`);
+      },
+      error => notify(messageOf(error)),
+    );
+  const escapes = new EscapeKeys({
+    '.': leave,
+    '+': extend,
+    '?': () => notify(escapeHelp),
+  });
+  function onKeys(typed: Buffer) {
+    const keys = escapes.filter(typed);
+    const resumes = keys.length === 1 && keys[0] === ctrlQ;
+    if (resumes && state.phase === 'live' && state.keysLost)
+      connection.resumeTyping();
+    else if (keys.length > 0) connection.send(keys);
+  }
+
+  let told: News | undefined;
+  function tick() {
+    const isSettled =
+      state.phase === 'live' || Date.now() - changedAt > quietMs;
+    const news = isSettled ? newsOf(state, told) : told;
+    if (news && news.kind !== told?.kind) notify(news.text);
+    told = news;
+    const warning = countdown.takeWarning();
+    if (warning) notify(warning);
+    terminal.setTitle(countdown.title);
+    // A program draws its whole screen again after a change of size.
+    const isCalm = state.phase === 'live' && !state.keysLost;
+    lessRows = isCalm && Date.now() > uncoverAt ? 1 : 0;
+    if (lessRows) uncoverAt = Infinity;
+    connection.resize();
+  }
+  const timers = [
+    setInterval(tick, 250),
+    // Its page can extend it too.
+    setInterval(
+      () =>
+        client.session(id).then(
+          latest => countdown.update(latest),
+          () => {},
+        ),
+      15_000,
+    ),
+  ];
+  const resize = () => connection.resize();
+  stdin.on('data', onKeys).on('end', leave).on('error', leave).resume();
+  stdout.on('resize', resize);
+  signal.addEventListener('abort', leave);
+  if (signal.aborted) leave();
+  connection.connect();
+
+  const parting = await parted;
+  timers.forEach(clearInterval);
+  stdin.off('data', onKeys);
+  stdout.off('resize', resize);
+  connection.close();
+  terminal.restore();
+  return parting;
+}
+
+interface News {
+  /** News of one kind is told once, however its words change. */
+  kind: string;
+  text: string;
+}
+
+function newsOf(state: ConnectionState, before?: News): News | undefined {
+  if (state.phase === 'reconnecting')
+    return {
+      kind: 'away',
+      text: `Reconnecting. Keys are dropped, and Enter ~ . leaves. ${state.detail ?? ''}`,
+    };
+  if (state.phase !== 'live') return before;
+  const { idleSecondsLeft, recordingNearlyFull, activityNearlyFull } =
+    state.status;
+  if (state.keysLost)
+    return {
+      kind: 'lost',
+      text: 'Some keys were lost. Ctrl-C drops the line, and Ctrl-Q goes on.',
+    };
+  if (before?.kind === 'away') return { kind: 'back', text: 'Reconnected.' };
+  if (idleSecondsLeft !== undefined)
+    return {
+      kind: 'idle',
+      text: `The session ends in ${idleSecondsLeft} seconds, unless you press a key.`,
+    };
+  if (recordingNearlyFull || activityNearlyFull)
+    return {
+      kind: 'full',
+      text: `The ${recordingNearlyFull ? 'recording' : 'activity record'} is nearly full, and the session ends when it is.`,
+    };
+  return undefined;
+}

@@ -1,0 +1,119 @@
+import { BreakglassError } from '@tower/plugin-breakglass-common/internal';
+import type { Duplex } from 'node:stream';
+import type { AuditLog } from '../audit/AuditLog';
+import {
+  openTransfer,
+  RemoteCommand,
+  type CommandOptions,
+  type Transfer,
+  type TransferRequest,
+} from '../cluster/channel';
+import type { Clusters } from '../cluster/Clusters';
+import type { Recorder } from '../recording/Recorder';
+import { DebugPod } from '../runner/DebugPod';
+import { openChannelKey } from '../runner/Keys';
+import { started, type SessionRecord } from '../sessions/record';
+import type { SessionStore } from '../sessions/SessionStore';
+import type { Settings } from '../settings';
+import { laneAt } from '../terminal/Shell';
+import { wrongState } from './refusals';
+
+export interface StreamsDeps {
+  store: SessionStore;
+  recorder: Recorder;
+  clusters: Clusters;
+  audit: AuditLog;
+  settings: Settings;
+}
+
+/**
+ * What a requester does beside the terminal. Any backend can serve these, and none takes the session over for
+ * them: the supervisor has the session's holder record each step, and waits until that is durable.
+ */
+export class Streams {
+  constructor(private readonly deps: StreamsDeps) {}
+
+  async run(
+    session: SessionRecord,
+    command: Pick<CommandOptions, 'argv' | 'onOutput'>,
+  ): Promise<RemoteCommand> {
+    const { debugPod, peer } = await this.reach(session, 'run a command in');
+    await this.deps.audit.recordOnce({ type: 'run', ...by(session) });
+    // Not the terminal's lane, whose every byte would come here too.
+    const lane = laneAt(session.epoch + 1);
+    const pipe = await debugPod.attach(lane);
+    return new RemoteCommand(pipe, { ...peer, lane, ...command });
+  }
+
+  async download(
+    session: SessionRecord,
+    request: { path: string; offset?: number; version?: string },
+  ): Promise<Transfer> {
+    assertTerm(session, 'downloads');
+    const transfer = await this.transfer(session, 'download from', {
+      kind: 'download',
+      ...request,
+    });
+    const { size, offset, socket } = transfer;
+    await this.deps.audit
+      .record({
+        type: 'file-download',
+        ...by(session),
+        details: { path: request.path, size, offset },
+      })
+      .catch(error => {
+        socket.destroy();
+        throw error;
+      });
+    return transfer;
+  }
+
+  /** The supervisor judges the destination, so that a refusal is in the session's activity too. */
+  async forward(session: SessionRecord, destination?: string): Promise<Duplex> {
+    assertTerm(session, 'forwarding');
+    if (destination && session.destinations.includes(destination))
+      await this.deps.audit.recordOnce({
+        type: 'forward',
+        ...by(session),
+        details: { destination },
+      });
+    const request = { kind: 'forward', destination } as const;
+    return (await this.transfer(session, 'forward through', request)).socket;
+  }
+
+  private async transfer(
+    session: SessionRecord,
+    verb: string,
+    request: TransferRequest,
+  ): Promise<Transfer> {
+    const { debugPod, peer } = await this.reach(session, verb);
+    const pipe = await debugPod.portForward(session.streamPort ?? 0);
+    return openTransfer(pipe, peer, request);
+  }
+
+  private async reach(session: SessionRecord, verb: string) {
+    const { store, recorder } = this.deps;
+    const { id, bucket, keyObject, supervisor } = session;
+    const stored = await store.activeChannelKey(id);
+    if (!stored || !bucket || !keyObject || !supervisor)
+      throw wrongState(await store.get(id), verb);
+    const sessionKey = await recorder.readKey(id, bucket, keyObject);
+    return {
+      debugPod: new DebugPod(started(session), this.deps),
+      peer: { key: openChannelKey(stored, sessionKey), supervisor },
+    };
+  }
+}
+
+const by = ({ id, requester }: SessionRecord) => ({
+  actor: requester,
+  sessionId: id,
+});
+
+function assertTerm(session: SessionRecord, term: 'downloads' | 'forwarding') {
+  if (!session[term])
+    throw new BreakglassError(
+      'not-allowed',
+      `This session does not have the term ${term}. Ask for one that has it.`,
+    );
+}
