@@ -13,6 +13,8 @@ import { test, type Cli } from './Cli.ts';
 const clusterLevel = { 'hangar.io/approval': 'cluster' };
 const prompt = /^debug \S+\$ ?$(?![^])/;
 
+const firstLineIsBack = /(?<![^])before\s*$/;
+
 const letOwnersSign = ({ name }: TestApp, namespace: string) =>
   kubectl(
     `create rolebinding owners --clusterrole=tower-breakglass-signer-owner --group=breakglass-signer:team-${name}`.split(
@@ -88,17 +90,17 @@ test('in a real terminal: login, an approval, vi, a resize, a killed backend and
     await cli.tmux('resize-window', '-x', '100', '-y', '30');
     await expect(async () => {
       await cli.type(':set columns? lines?');
-      expect(await cli.screen()).toMatch(/columns=100\s+lines=30/);
+      await cli.shows(/lines=\d+\s+Press ENTER/);
+      expect(await cli.screen()).toMatch(/columns=100\s+lines=30\s+Press/);
     }).toPass();
-    await cli.type(':set ruler?');
-    await cli.shows(/(?<![^])before[^]*ruler$/);
+    await cli.tmux('send-keys', 'Enter');
+    await cli.shows(firstLineIsBack);
 
     await portal.backend.kill();
     await cli.shows('Reconnecting');
     await portal.backend.start();
     await cli.shows('Reconnected');
-    // The notice goes, and the file's first line is back.
-    await cli.shows(/(?<![^])before\s*$/);
+    await cli.shows(firstLineIsBack);
     await cli.tmux('send-keys', 'A and after', 'Escape');
     await cli.type(':wq');
     await cli.shows(prompt);

@@ -25,13 +25,9 @@ export async function signFor(
   });
   expect(restsOnFocus).toBe(true);
   await button.click();
-  // The provider lists the demo's accounts, and takes any other too.
-  const chosen = page.getByRole('button', { name: /^developer / });
-  await chosen.evaluate(
-    (element: HTMLButtonElement, name) => (element.value = name),
-    account,
-  );
-  await chosen.click();
+  await page.locator('summary').click();
+  await page.getByRole('textbox', { name: 'User name' }).fill(account);
+  await page.getByRole('button', { name: 'Continue' }).click();
   const enter = async (code: string) => {
     await page.getByRole('textbox', { name: 'Code' }).fill(code);
     await page

@@ -10,7 +10,6 @@ export * from './errors';
 export * from './events';
 export * from './evidence';
 export * from './names';
-export * from './permissions';
 export * from './proof';
 export * from './request';
 export * from './session';

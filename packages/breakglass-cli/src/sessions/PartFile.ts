@@ -2,7 +2,7 @@ import type {
   FilePlace,
   FileSink,
 } from '@tower/plugin-breakglass-common/internal';
-import { constants } from 'node:fs';
+import { constants, writeFileSync } from 'node:fs';
 import {
   lstat,
   open,
@@ -51,7 +51,8 @@ export class PartFile implements FileSink {
   }
 
   async write(chunk: Uint8Array): Promise<void> {
-    await this.handle!.writeFile(chunk);
+    // A trip through the thread pool would cost more than the write.
+    writeFileSync(this.handle!.fd, chunk);
   }
 
   async finish(size: number): Promise<void> {

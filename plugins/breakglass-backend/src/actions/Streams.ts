@@ -5,10 +5,9 @@ import {
   openTransfer,
   RemoteCommand,
   type CommandOptions,
-  type Transfer,
-  type TransferRequest,
 } from '../cluster/channel';
 import type { Clusters } from '../cluster/Clusters';
+import type { Download } from '../cluster/downloads';
 import type { Recorder } from '../recording/Recorder';
 import { DebugPod } from '../runner/DebugPod';
 import { openChannelKey } from '../runner/Keys';
@@ -47,25 +46,24 @@ export class Streams {
 
   async download(
     session: SessionRecord,
-    request: { path: string; offset?: number; version?: string },
-  ): Promise<Transfer> {
+    file: { path: string; offset?: number; version?: string },
+  ): Promise<Download> {
     assertTerm(session, 'downloads');
-    const transfer = await this.transfer(session, 'download from', {
-      kind: 'download',
-      ...request,
-    });
-    const { size, offset, socket } = transfer;
+    const { debugPod, peer, port } = await this.reach(session, 'download from');
+    const { cluster, podName } = debugPod;
+    const download = await cluster.download(podName, { port, peer, file });
+    const { size, offset } = download;
     await this.deps.audit
       .record({
         type: 'file-download',
         ...by(session),
-        details: { path: request.path, size, offset },
+        details: { path: file.path, size, offset },
       })
       .catch(error => {
-        socket.destroy();
+        download.close();
         throw error;
       });
-    return transfer;
+    return download;
   }
 
   /** The supervisor judges the destination, so that a refusal is in the session's activity too. */
@@ -77,18 +75,13 @@ export class Streams {
         ...by(session),
         details: { destination },
       });
+    const { debugPod, peer, port } = await this.reach(
+      session,
+      'forward through',
+    );
+    const pipe = await debugPod.cluster.portForward(debugPod.podName, port);
     const request = { kind: 'forward', destination } as const;
-    return (await this.transfer(session, 'forward through', request)).socket;
-  }
-
-  private async transfer(
-    session: SessionRecord,
-    verb: string,
-    request: TransferRequest,
-  ): Promise<Transfer> {
-    const { debugPod, peer } = await this.reach(session, verb);
-    const pipe = await debugPod.portForward(session.streamPort ?? 0);
-    return openTransfer(pipe, peer, request);
+    return (await openTransfer(pipe, peer, request)).socket;
   }
 
   private async reach(session: SessionRecord, verb: string) {
@@ -101,6 +94,7 @@ export class Streams {
     return {
       debugPod: new DebugPod(started(session), this.deps),
       peer: { key: openChannelKey(stored, sessionKey), supervisor },
+      port: session.streamPort ?? 0,
     };
   }
 }

@@ -16,20 +16,26 @@ import {
   type V1Role,
   type V1RoleBinding,
 } from '@kubernetes/client-node';
-import type { ApprovalLevel } from '@tower/plugin-breakglass-common/internal';
+import {
+  BreakglassError,
+  type ApprovalLevel,
+} from '@tower/plugin-breakglass-common/internal';
 import {
   identityOf,
   portForwardWording,
   type Identity,
 } from '@tower/plugin-breakglass-node/internal';
 import type { Duplex } from 'node:stream';
-import { attach, attachAction } from './attach';
+import { attach } from './attach';
 import { Calls } from './Calls';
 import type { ChannelLane } from './channel';
 import { ClusterError, unless } from './ClusterError';
-import type { Connection } from './credentials';
+import { requestTimeoutMs, type Connection } from './credentials';
+import { openDownload, type Download } from './downloads';
+import type { DownloadJob } from './downloadThread';
 import { logAction, readLog, type LogRequest, type LogTail } from './logs';
-import { portForward, portForwardAction } from './portForward';
+import { type PodAddress, UpgradeRefused } from './podSocket';
+import { portForward } from './portForward';
 
 export type { V1Namespace as Namespace, V1Pod as Pod };
 
@@ -297,20 +303,52 @@ export class Cluster {
     container: string,
     lane: ChannelLane,
   ): Promise<Duplex> {
-    return this.calls.ask(attachAction, () =>
-      attach(this.placeOf(pod), container, lane),
+    const action = 'attach to the debug container';
+    return this.calls.ask(action, () =>
+      this.connect(action, pod, to => attach(this.name, to, container, lane)),
     );
   }
 
   async portForward(pod: Name, port: number): Promise<Duplex> {
+    return this.askToForward(pod, to => portForward(to, port));
+  }
+
+  async download(pod: Name, job: Omit<DownloadJob, 'pod'>): Promise<Download> {
+    const answer = await this.askToForward(pod, to =>
+      openDownload({ ...job, pod: to }),
+    );
+    if (answer instanceof BreakglassError) throw answer;
+    return answer;
+  }
+
+  private askToForward<T>(
+    pod: Name,
+    open: (address: PodAddress) => Promise<T>,
+  ): Promise<T> {
+    const action = 'port-forward to the debug container';
     return this.calls.askUnderGrant(
-      portForwardAction,
-      () => portForward(this.placeOf(pod), port),
+      action,
+      () => this.connect(action, pod, open),
       error => error.words.includes(portForwardWording),
     );
   }
 
-  private placeOf(pod: Name) {
-    return { cluster: this.name, kubeConfig: this.connection, pod };
+  private async connect<T>(
+    action: string,
+    { namespace, name }: Name,
+    open: (address: PodAddress) => Promise<T>,
+  ): Promise<T> {
+    const options: PodAddress['options'] = {
+      handshakeTimeout: requestTimeoutMs,
+      perMessageDeflate: false,
+    };
+    await this.connection.applyToHTTPSOptions(options);
+    const { server, proxyUrl } = this.connection.getCurrentCluster()!;
+    const url = `${server}/api/v1/namespaces/${namespace}/pods/${name}`;
+    return open({ url, options, proxyUrl }).catch(error => {
+      throw error instanceof UpgradeRefused
+        ? ClusterError.answered(this.name, action, error.status, error.message)
+        : ClusterError.from(this.name, action, error);
+    });
   }
 }

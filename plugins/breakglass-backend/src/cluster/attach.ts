@@ -1,17 +1,17 @@
 import { Duplex } from 'node:stream';
 import type { WebSocket } from 'ws';
 import type { ChannelLane } from './channel';
-import { openPodSocket, type PodPlace } from './podSocket';
+import { openPodSocket, type PodAddress } from './podSocket';
 import { statusMessage } from './status';
 
 // Each message starts with the number of its stream. On v4, an attach to stderr alone stalls behind a frozen stdout.
 const protocol = 'v5.channel.k8s.io';
 const streams = { stdin: 0, stdout: 1, stderr: 2, status: 3 };
-export const attachAction = 'attach to the debug container';
 
 /** A container's stdin, and one of its two output streams. The sealed channel on top does the pinging. */
 export async function attach(
-  place: PodPlace,
+  cluster: string,
+  pod: PodAddress,
   container: string,
   lane: ChannelLane,
 ): Promise<Duplex> {
@@ -20,12 +20,9 @@ export async function attach(
     stdin: 'true',
     [lane]: 'true',
   });
-  return openPodSocket(place, {
-    subresource: `attach?${query}`,
-    protocol,
-    action: attachAction,
-    pipeOf: socket => pipeOf(place.cluster, socket, lane),
-  });
+  return openPodSocket(pod, `attach?${query}`, protocol, socket =>
+    pipeOf(cluster, socket, lane),
+  );
 }
 
 function pipeOf(cluster: string, socket: WebSocket, lane: ChannelLane): Duplex {

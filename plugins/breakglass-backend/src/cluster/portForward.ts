@@ -1,24 +1,18 @@
 import { Duplex } from 'node:stream';
 import type { WebSocket } from 'ws';
-import { openPodSocket, type PodPlace } from './podSocket';
+import { openPodSocket, type PodAddress } from './podSocket';
 
 // Each message starts with the number of its stream, and each stream with two bytes that repeat the port.
 const protocol = 'v4.channel.k8s.io';
 const streams = { data: 0, error: 1 };
 const portBytes = 2;
-export const portForwardAction = 'port-forward to the debug container';
 
 /** One TCP connection to a port on the pod's loopback. It cannot be half closed, which the TLS on top makes up for. */
 export async function portForward(
-  place: PodPlace,
+  pod: PodAddress,
   port: number,
 ): Promise<Duplex> {
-  return openPodSocket(place, {
-    subresource: `portforward?ports=${port}`,
-    protocol,
-    action: portForwardAction,
-    pipeOf,
-  });
+  return openPodSocket(pod, `portforward?ports=${port}`, protocol, pipeOf);
 }
 
 function pipeOf(socket: WebSocket): Duplex {

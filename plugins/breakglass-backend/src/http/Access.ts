@@ -4,13 +4,15 @@ import {
   type AuthorizePermissionRequest,
 } from '@backstage/plugin-permission-common';
 import {
-  adminPermission,
+  requestPermission,
+  selfPermission,
   auditPermission,
+  adminPermission,
+} from '@tower/plugin-breakglass-common';
+import {
   BreakglassError,
   isPassing,
   messageOf,
-  requestPermission,
-  selfPermission,
   sessionActions,
   type SessionAction,
 } from '@tower/plugin-breakglass-common/internal';

@@ -5,9 +5,9 @@ import {
   createPermissionRule,
 } from '@backstage/plugin-permission-node';
 import {
-  breakglassPermissions,
   RESOURCE_TYPE_SESSION,
-} from '@tower/plugin-breakglass-common/internal';
+  breakglassPermissions,
+} from '@tower/plugin-breakglass-common';
 import { z } from 'zod';
 import type { SessionStore } from '../sessions/SessionStore';
 import type { Directory } from '../targets/Directory';

@@ -1,17 +1,19 @@
 // Who may do what to a session. Backstage's permission policy can narrow this, and never widen it.
 import type { AuthorizePermissionRequest } from '@backstage/plugin-permission-common';
 import {
-  adminPermission,
-  allows,
+  requestPermission,
+  readPermission,
   approvePermission,
+  reviewPermission,
+  terminatePermission,
+  adminPermission,
+} from '@tower/plugin-breakglass-common';
+import {
+  allows,
   BreakglassError,
   displayName,
   isFinal,
   isSensitive,
-  readPermission,
-  requestPermission,
-  reviewPermission,
-  terminatePermission,
   type SessionAction,
 } from '@tower/plugin-breakglass-common/internal';
 import { whyNotEntitled } from '../actions/entitlement';

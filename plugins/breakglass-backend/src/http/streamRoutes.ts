@@ -5,7 +5,6 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import type { Request, Router } from 'express';
 import { posix } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { seconds } from '../clock';
 import { authorizedSession, type Api } from './api';
 import { parse } from './parse';
@@ -65,10 +64,13 @@ export function addStreamRoutes(router: Router, api: Api): void {
     if (request.method === 'HEAD') return next();
     const { session } = await authorizedSession(api, 'download', response);
     const { path } = parse(fileQuerySchema, request.query);
-    const { socket, size, offset, version } = await streams.download(session, {
-      path,
-      ...resumptionOf(request),
-    });
+    const { chunks, close, size, offset, version } = await streams.download(
+      session,
+      {
+        path,
+        ...resumptionOf(request),
+      },
+    );
 
     response.attachment(posix.basename(path)).set({
       'Content-Type': `application/octet-stream; version=${version}; size=${size}`,
@@ -76,6 +78,8 @@ export function addStreamRoutes(router: Router, api: Api): void {
       'X-Content-Type-Options': 'nosniff',
       'Accept-Ranges': 'bytes',
       ETag: `"${version}"`,
+      // Or Backstage would compress it, on the thread that relays the terminals.
+      'Cache-Control': 'no-store, no-transform',
       // Or nginx would spool the file to its own disk.
       'X-Accel-Buffering': 'no',
     });
@@ -84,12 +88,17 @@ export function addStreamRoutes(router: Router, api: Api): void {
         .status(206)
         .set('Content-Range', `bytes ${offset}-${size - 1}/${size}`);
     response.flushHeaders();
+    response.on('close', close);
+    let left = size - offset;
+    for await (const chunk of chunks) {
+      left -= chunk.length;
+      if (left < 0 || response.closed) break;
+      await new Promise(written => response.write(chunk, written));
+    }
     // A failure on either side cuts the answer short of its length, which the client sees.
-    response.strictContentLength = true;
-    await pipeline(socket, response, { end: false })
-      .then(() => response.end())
-      .catch(() => response.destroy());
-    return void socket.destroy();
+    if (left === 0) response.end();
+    else response.destroy();
+    return close();
   });
 }
 

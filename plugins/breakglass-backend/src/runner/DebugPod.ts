@@ -205,10 +205,6 @@ export class DebugPod {
     return this.cluster.attach(this.podName, this.container, lane);
   }
 
-  async portForward(port: number): Promise<Duplex> {
-    return this.cluster.portForward(this.podName, port);
-  }
-
   /** The pod that carries this session's debug container, if there is one. */
   async pod(): Promise<Pod | undefined> {
     const pod = await this.cluster.pod(this.podName);

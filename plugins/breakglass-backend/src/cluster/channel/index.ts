@@ -10,4 +10,4 @@ export type {
 } from './types';
 export { RemoteCommand, type CommandOptions } from './command';
 export { readRecord, type StreamRecord } from './records';
-export { openTransfer, type Transfer, type TransferRequest } from './transfer';
+export { openTransfer, type Peer } from './transfer';

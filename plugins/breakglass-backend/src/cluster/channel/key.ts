@@ -1,5 +1,6 @@
 import { X509CertificateGenerator } from '@peculiar/x509';
-import { createHash, KeyObject, webcrypto } from 'node:crypto';
+import { KeyObject, webcrypto } from 'node:crypto';
+import { fingerprintOf } from './tls';
 
 export interface ChannelKey {
   /** PKCS#8 PEM. Whoever holds it and can attach has the shell. */
@@ -31,10 +32,4 @@ export async function createChannelKey(): Promise<ChannelKey> {
     certificate: certificate.toString('pem'),
     fingerprint: fingerprintOf(KeyObject.from(keys.publicKey)),
   };
-}
-
-export function fingerprintOf(publicKey: KeyObject): string {
-  return createHash('sha256')
-    .update(publicKey.export({ type: 'spki', format: 'der' }))
-    .digest('hex');
 }

@@ -1,6 +1,7 @@
+import { createHash, type KeyObject } from 'node:crypto';
 import type { Duplex } from 'node:stream';
 import { connect, type TLSSocket } from 'node:tls';
-import { fingerprintOf, type ChannelKey } from './key';
+import type { ChannelKey } from './key';
 
 /** No authority vouches for a supervisor. `checkSupervisor` must come before anything is sent or read. */
 export function secure(transport: Duplex, key: ChannelKey): TLSSocket {
@@ -23,4 +24,10 @@ export function checkSupervisor(socket: TLSSocket, expected?: string): string {
   throw new Error(
     'The supervisor that answered is not the one that this session began with.',
   );
+}
+
+export function fingerprintOf(publicKey: KeyObject): string {
+  return createHash('sha256')
+    .update(publicKey.export({ type: 'spki', format: 'der' }))
+    .digest('hex');
 }

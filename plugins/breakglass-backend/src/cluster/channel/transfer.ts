@@ -19,6 +19,12 @@ export type TransferRequest =
   | { kind: 'download'; path: string; offset?: number; version?: string }
   | { kind: 'forward'; destination?: string };
 
+/** The session's key, and the fingerprint of its supervisor's. */
+export interface Peer {
+  key: ChannelKey;
+  supervisor: string;
+}
+
 export interface Transfer extends Opened {
   /** Plain bytes from here on. To destroy it closes the port-forward. */
   socket: Duplex;
@@ -30,7 +36,7 @@ const patienceMs = 40_000;
 /** A download or a forwarded connection: mutual TLS over a port-forward to the supervisor's listener. It owns the pipe. */
 export async function openTransfer(
   pipe: Duplex,
-  { key, supervisor }: { key: ChannelKey; supervisor: string },
+  { key, supervisor }: Peer,
   { kind, ...request }: TransferRequest,
 ): Promise<Transfer> {
   const socket = secure(pipe, key);
