@@ -164,7 +164,11 @@ test('a deadlocked JVM gives its thread dump and writes a heap dump', async ({
   newApp,
 }) => {
   const app = await newApp({ podSpec: jvm });
-  const shell = await openShell(app, { ...processes, processControl: true });
+  const shell = await openShell(app, {
+    ...processes,
+    processControl: true,
+    downloads: true,
+  });
   await expect
     .poll(async () =>
       (await shell.client.fetch(`/sessions/${shell.id}/logs`)).text(),
@@ -176,9 +180,10 @@ test('a deadlocked JVM gives its thread dump and writes a heap dump', async ({
   );
   expect(histogram).toContain('java.lang.String');
   expect(heap).toContain('Heap dump file created');
-  expect(await shell.run('head -c 18 $APP_ROOT/tmp/heap.hprof')).toBe(
-    'JAVA PROFILE 1.0.2',
+  const dump = await shell.client.fetch(
+    `/sessions/${shell.id}/file?path=$APP_ROOT/tmp/heap.hprof`,
   );
+  expect((await dump.text()).slice(0, 18)).toBe('JAVA PROFILE 1.0.2');
   expect((await shell.client.end(shell.id)).notices.join(' ')).toContain(
     'A heap dump pauses the app',
   );

@@ -159,6 +159,14 @@ test('a session can be left and taken up again, and a signal restores the termin
   await cli.shows(/^status 143\s+restored/);
   expect(await cli.tmux('display', '-p', '#{alternate_on}')).toMatch(/^0/);
 
+  await cli.type(
+    `clear; breakglass run ${id} -- printf 'a\\e]2;evil\\a\\e[6n\\e[?1003hb\\n'; breakglass run ${id} -- echo lost >/dev/full; echo "status $?"`,
+  );
+  await cli.shows(/^ab\s+error: ENOSPC.*\s+status 125\s+laptop\$$/);
+  expect(await cli.tmux('display', '-p', '#{mouse_any_flag} #T')).toMatch(
+    /^0 (?!evil)/,
+  );
+
   const list = async () => `${(await cli.run(['sessions', '--open'])).stdout}`;
   expect(await list()).toMatch(new RegExp(`^${id} +active +${app.name}`, 'm'));
   expect((await cli.run(['end', id])).status).toBe(0);

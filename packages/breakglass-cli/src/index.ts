@@ -3,7 +3,7 @@ import { say } from './output';
 
 // A reader such as `head` may stop early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE' && error.code !== 'EIO') throw error;
+  if (error.code !== 'EPIPE') throw error;
 });
 
 programFor(process.argv.slice(2))

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"breakglass-supervisor/proc"
 )
 
 const (
@@ -60,10 +62,10 @@ func runCommand(st *stream, first frame) error {
 	c := &command{stream: st}
 	go c.receive()
 	defer st.session.update(func() { c.stop(io.EOF) })
-	if err := st.awaitDurable(st.record(recordArgv, argv)); err != nil {
-		return err
+	err := st.awaitDurable(st.record(recordArgv, argv))
+	if err == nil {
+		err = c.run(request.Argv)
 	}
-	err := c.run(request.Argv)
 	if err != nil && !c.isConcluded.Swap(true) {
 		st.record(recordStatus, nil)
 	}
@@ -253,10 +255,10 @@ func (c *command) reaped(status int) {
 	delete(c.session.streams.commands, c.pid)
 }
 
-// stop kills a command that nobody waits for any more. While it is unreaped, its id is still its own.
+// stop kills a command that nobody waits for any more.
 func (c *command) stop(why error) {
 	if c.session.streams.commands[c.pid] == c && c.session.reason == "" {
-		syscall.Kill(-c.pid, syscall.SIGKILL)
+		go proc.KillSession(c.pid)
 	}
 	c.close(why)
 }

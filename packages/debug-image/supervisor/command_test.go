@@ -89,7 +89,7 @@ func TestACommandThatCannotRunFailsAsInAShell(t *testing.T) {
 func TestACommandDiesWithItsStreamAndCountsAsUseUntilThen(t *testing.T) {
 	c := start(t)
 	b := c.connect()
-	p := c.command("sh", "-c", "sleep 300 & echo $!; wait")
+	p := c.command("sh", "-c", "timeout 300 sleep 300 & sleep 0.2; echo $!; wait") // in a process group of its own
 	b.while(func() {
 		for len(p.stdout) == 0 && p.step() {
 		}

@@ -9,8 +9,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync"
 	"syscall"
-	"time"
 
 	"breakglass-supervisor/broker"
 )
@@ -21,14 +21,14 @@ const (
 	mostAtOnce              = 4
 	// Each attempt is an entry in the manifest.
 	attemptsPerFile = 20
-	// A reader who takes nothing for this long has gone, and can resume.
-	stallTimeout = 60 * time.Second
 )
 
 // downloaded is what counts against the session's limits.
 type downloaded struct {
 	bytes, files, attempts, running int64
-	paths                           map[string]bool
+	versions                        map[string]bool
+	// checkpoints hold the state of a hash, so that a resumed download need not read all before it again.
+	checkpoints sync.Map
 }
 
 type downloadRequest struct {
@@ -42,7 +42,7 @@ type source struct {
 	Size    int64  `json:"size"`
 	Offset  int64  `json:"offset"`
 	Version string `json:"version"`
-	content io.Reader
+	content io.ReadSeeker
 }
 
 // download sends a file as large as it was when it was opened.
@@ -69,23 +69,23 @@ func download(st *stream, first frame) error {
 		defer file.Close()
 		from, err = sourceOf(file)
 	}
-	if errors.Is(err, fs.ErrPermission) {
-		st.recordEvent(event)
-	}
 	if err != nil {
+		// Even a refusal tells something of the file.
+		st.recordEvent(event)
 		return whyUnreadable(err)
 	}
 	if request.Version == "" || request.Version == from.Version {
 		from.Offset = request.Offset
 	}
-	if from.Offset > 0 && from.Offset >= from.Size {
-		return refuseAs("bad-range", "The file has only %d bytes.", from.Size)
-	}
 	if event.Size, event.Offset = &from.Size, from.Offset; resolved != event.Path {
 		event.Resolved = resolved
 	}
+	if from.Offset > 0 && from.Offset >= from.Size {
+		st.recordEvent(event)
+		return refuseAs("bad-range", "The file has only %d bytes.", from.Size)
+	}
 
-	s.update(func() { err = s.countDownload(event.Path, from) })
+	s.update(func() { err = s.countDownload(from) })
 	if event.Allowed = err == nil; !event.Allowed {
 		event.Limit = "downloads"
 		st.recordEvent(event)
@@ -134,9 +134,9 @@ func whyUnreadable(err error) error {
 }
 
 // countDownload is called with the lock held. The rest of a file is not another file.
-func (s *session) countDownload(path string, from source) error {
+func (s *session) countDownload(from source) error {
 	so, terms := &s.streams.downloaded, s.terms
-	isNew := from.Offset == 0 || !so.paths[path]
+	isNew := from.Offset == 0 || !so.versions[from.Version]
 	switch left := terms.downloadBytes - so.bytes; {
 	case from.Size-from.Offset > left:
 		return refuseAs("too-large", "The file has %d bytes to send, and only %d are left of the session's limit of %s of downloads.", from.Size-from.Offset, left, broker.DescribeBytes(terms.downloadBytes))
@@ -146,63 +146,7 @@ func (s *session) countDownload(path string, from source) error {
 		return refuseAs("too-large", "The session has reached its limit of %d attempts to download.", so.attempts)
 	}
 	if so.attempts++; isNew {
-		so.files, so.paths[path] = so.files+1, true
+		so.files, so.versions[from.Version] = so.files+1, true
 	}
-	return nil
-}
-
-// sendFile hashes the file from its start, so that a resumed download still has the whole file's hash on record.
-// Nobody has the last byte before that hash is durable.
-func (st *stream) sendFile(from source, event broker.Event) error {
-	var sent int64
-	hash := sha256.New()
-	event.Call, event.BytesOut = "close", &sent
-	err := st.goRaw(from)
-	if err == nil {
-		_, err = io.CopyN(hash, from.content, from.Offset)
-	}
-	if err != nil {
-		return errors.Join(err, st.recordEvent(event))
-	}
-	buffer := make([]byte, 64<<10)
-	next := func() (chunk []byte, err error) {
-		chunk = buffer[:min(from.Size-from.Offset-sent, int64(len(buffer)))]
-		if _, err = io.ReadFull(from.content, chunk); err == nil {
-			err = st.spend(int64(len(chunk)))
-		}
-		if err == nil {
-			hash.Write(chunk)
-			sent += int64(len(chunk))
-		}
-		return chunk, err
-	}
-	write := func(chunk []byte) error {
-		st.tls.SetWriteDeadline(time.Now().Add(stallTimeout))
-		_, err := st.tls.Write(chunk)
-		return err
-	}
-
-	chunk, err := next()
-	for err == nil && from.Offset+sent < from.Size {
-		if err = write(chunk); err == nil {
-			chunk, err = next()
-		}
-	}
-	event.SHA256 = hex.EncodeToString(hash.Sum(nil))
-	if err = errors.Join(err, st.recordEvent(event)); err != nil {
-		return err
-	}
-	return errors.Join(write(chunk), st.tls.CloseWrite())
-}
-
-// spend fails only if downloads that run at once have used up what each was told there was.
-func (st *stream) spend(count int64) error {
-	s := st.session
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.streams.bytes+count > s.terms.downloadBytes {
-		return errors.New("the limit on downloads is reached")
-	}
-	s.streams.bytes, s.streams.wasBusy = s.streams.bytes+count, true
 	return nil
 }

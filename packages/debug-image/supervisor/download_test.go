@@ -65,7 +65,33 @@ func TestADownloadResumesOnlyInTheSameFile(t *testing.T) {
 	os.WriteFile(path, content[1:], 0o644)
 	expectEqual(t, hashOf(c.fetch(b, rest).content), hashOf(content[1:]))
 	expectEqual(t, c.fetch(b, downloadRequest{Path: path, Offset: 1 << 20}).refusal.Code, "bad-range")
-	expectContains(t, c.fetch(b, downloadRequest{Path: path}).refusal.Message, "limit of 2 downloaded files")
+	expectEqual(t, b.streamEvents()[6].Allowed, false)
+	os.WriteFile(path, content[2:], 0o644)
+	expectContains(t, c.fetch(b, downloadRequest{Path: path, Offset: 1}).refusal.Message, "limit of 2 downloaded files")
+}
+
+func TestAResumedDownloadHasTheSameHashFromACheckpoint(t *testing.T) {
+	c := start(t, "downloads", true)
+	b := c.connect()
+	path, content := newFile(t, 1000)
+	os.Truncate(path, checkpointStep+2*fileChunk)
+	want := hashOf(append(content, make([]byte, checkpointStep+2*fileChunk-1000)...))
+	for i, offset := range []int64{checkpointStep - 5, checkpointStep + 7} {
+		expectEqual(t, int64(len(c.fetch(b, downloadRequest{Path: path, Offset: offset}).content)), checkpointStep+2*fileChunk-offset)
+		expectEqual(t, b.streamEvents()[2*i+1].SHA256, want)
+	}
+}
+
+func TestCatchingUpStopsWhenItsReaderHasGone(t *testing.T) {
+	c := start(t, "downloads", true)
+	b := c.connect()
+	path, _ := newFile(t, 0)
+	os.Truncate(path, 1<<40)
+	p := c.call(b, c.key, messageFrame(kindDownload, downloadRequest{Path: path, Offset: 1<<40 - 1}))
+	b.while(func() { p.step() })
+	p.NetConn().Close()
+	b.until(func() bool { return len(b.records) == 2 })
+	expectEqual(t, *b.streamEvents()[1].BytesOut, 0)
 }
 
 func TestOnlyWhatTheShellCanReadLeaves(t *testing.T) {

@@ -105,7 +105,10 @@ func (st *stream) join(server *net.TCPConn) (in, out int64) {
 			}
 		}
 	}
-	go pass(&in, st.tls, server)
+	go func() {
+		pass(&in, st.tls, server)
+		st.closeWithPeer()
+	}()
 	go pass(&out, server, st.tls)
 	directions.Wait()
 	return in, out

@@ -81,3 +81,12 @@ func TestWaitingForConnectionsIsAttendanceButNotUse(t *testing.T) {
 	b.ping()
 	expectEqual(t, fmt.Sprint(b.pong.Attended, b.pong.Busy, len(b.records)), "true false 0")
 }
+
+func TestAConnectionWhoseClientHasGoneIsClosedThoughItsServerHangs(t *testing.T) {
+	destination := fmt.Sprint("127.0.0.1:", listen(t))
+	c := start(t, "forwarding", true, "destinations", destination)
+	b := c.connect()
+	c.forward(b, destination).NetConn().Close()
+	b.until(func() bool { return len(b.records) == 2 })
+	expectEqual(t, b.streamEvents()[1].Call, "close")
+}

@@ -78,7 +78,7 @@ func newSession(terms terms, findings findings, budget *logBudget) *session {
 		attention: make(chan struct{}, 1),
 		endsAt:    terms.endsAt,
 		lastHeard: time.Now(),
-		streams:   streams{open: map[*stream]bool{}, commands: map[int]*command{}, downloaded: downloaded{paths: map[string]bool{}}},
+		streams:   streams{open: map[*stream]bool{}, commands: map[int]*command{}, downloaded: downloaded{versions: map[string]bool{}}},
 	}
 	s.changed = sync.NewCond(&s.mu)
 	return s

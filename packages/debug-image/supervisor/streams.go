@@ -177,6 +177,12 @@ func (st *stream) goRaw(opened any) error {
 	return st.send(messageFrame(kindOpened, opened))
 }
 
+// closeWithPeer returns when the backend has gone. A port-forward cannot be half closed, so its end means that.
+func (st *stream) closeWithPeer() {
+	io.Copy(io.Discard, st.tls.NetConn())
+	st.session.update(func() { st.close(io.EOF) })
+}
+
 // noteTraffic keeps the session from counting as idle.
 func (st *stream) noteTraffic() {
 	st.session.mu.Lock()

@@ -1,7 +1,7 @@
 import { termsOf } from '@tower/plugin-breakglass-common/internal';
 import { Command } from 'commander';
 import { portalUrlOf } from '../portal/reach';
-import { requestOf, withAskOptions } from './ask';
+import { ask, requestOf, withAskOptions } from './ask';
 import { parseForward } from './forward';
 
 const asked = line =>
@@ -69,3 +69,19 @@ it.each([
   ],
   ['https://a.example/api/breakglass', 'https://a.example'],
 ])('the portal %s is %s', (typed, url) => expect(portalUrlOf(typed)).toBe(url));
+
+it('asks nobody after a Ctrl-C that came while it looked for the pod', async () => {
+  const interrupt = new AbortController();
+  const client = {
+    request: jest.fn(),
+    async targets() {
+      interrupt.abort(new Error('Interrupted.'));
+      return { environments: [{ pods: [{ name: 'web' }] }], unreachable: [] };
+    },
+  };
+  const flags = { reason: 'Orders fail with a 503', hold: true, restart: true };
+  await expect(ask(client, 'shop', flags, interrupt.signal)).rejects.toThrow(
+    'Interrupted.',
+  );
+  expect(client.request).not.toHaveBeenCalled();
+});

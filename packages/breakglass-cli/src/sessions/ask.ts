@@ -78,6 +78,7 @@ export async function ask(
   client: BreakglassClient,
   entityRef: string,
   flags: AskFlags,
+  signal: AbortSignal,
 ): Promise<Session> {
   const asked = requestOf(entityRef, flags);
   const place = locate(
@@ -85,6 +86,8 @@ export async function ask(
     { environment: flags.env, cluster: flags.cluster, pod: flags.pod },
     asked,
   );
+  // Nobody is to be asked, or alarmed, after a Ctrl-C.
+  signal.throwIfAborted();
   return client.request({ ...asked, ...place });
 }
 

@@ -12,6 +12,7 @@ import { dirname, join, posix } from 'node:path';
 import type { Writable } from 'node:stream';
 import { say, showStatus } from '../output';
 import { connect } from '../portal/connect';
+import { outputStream } from '../terminal/outputStream';
 import { exitAfter } from './interrupt';
 import { findSession } from './names';
 import { PartFile } from './PartFile';
@@ -50,12 +51,12 @@ export function cpCommand(): Command {
 }
 
 async function sinkFor(local: string, name: string): Promise<Sink> {
-  if (local === '-') return streamSink(process.stdout);
+  if (local === '-') return streamSink(outputStream(process.stdout));
   const found = await stat(local).catch(() => undefined);
   const isDirectory = found?.isDirectory() || local.endsWith('/');
   // Such as /dev/null, which must not be replaced.
   if (found && !isDirectory && !found.isFile())
-    return streamSink(createWriteStream(local).on('error', () => {}));
+    return streamSink(createWriteStream(local));
   const path = isDirectory ? join(local, name) : local;
   await access(dirname(path), constants.W_OK).catch(error => {
     throw new Error(
@@ -67,6 +68,8 @@ async function sinkFor(local: string, name: string): Promise<Sink> {
 
 function streamSink(stream: Writable): Sink {
   let written = 0;
+  // Each write hears of its own.
+  stream.on('error', () => {});
   return {
     async begin({ offset }) {
       if (offset !== written)

@@ -24,7 +24,7 @@ export function debugCommand(): Command {
       exitAfter(async signal => {
         assertTerminal();
         const { client } = await connect();
-        const asked = await ask(client, component, flags);
+        const asked = await ask(client, component, flags, signal);
         const { mode, namespace, pod, notices } = asked;
         say(
           `Session ${shortId(asked)}, ${mode === 'copy' ? 'in a copy of' : 'live in'} ${namespace}/${pod}.`,

@@ -1,4 +1,6 @@
 import { constants } from 'node:os';
+import type { Writable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 
 export class Interrupted extends Error {
   readonly exitCode: number;
@@ -23,15 +25,18 @@ export async function exitAfter(
       interrupt.abort(reason);
       setTimeout(() => process.exit(reason.exitCode), 15_000);
     });
-  process.stderr.on('error', () => {});
+  // Each command hears of these itself, and must still get to clean up.
+  for (const stream of [process.stdout, process.stderr])
+    stream.removeAllListeners('error').on('error', () => {});
   const status = await work(interrupt.signal).catch(error => {
     if (error instanceof Interrupted) return error.exitCode;
     throw error;
   });
-  await Promise.all(
-    [process.stdout, process.stderr].map(
-      stream => new Promise(resolve => stream.write('', resolve)),
-    ),
-  );
+  await Promise.all([process.stdout, process.stderr].map(flushed));
   return process.exit(status ?? 0);
+}
+
+export async function flushed(stream: Writable): Promise<void> {
+  await new Promise(resolve => stream.write('', resolve));
+  await setImmediate();
 }

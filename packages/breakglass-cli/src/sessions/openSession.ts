@@ -56,7 +56,9 @@ export async function openSession(
     const watch = { signal, onSession };
     const decided = await waitWhile(client, asked, waitsForPerson, watch);
     signal.throwIfAborted();
-    return await activate(client, decided, size?.(), watch);
+    const session = await activate(client, decided, size?.(), watch);
+    signal.throwIfAborted();
+    return session;
   } finally {
     showStatus('');
   }

@@ -7,8 +7,9 @@ import {
 import { Command } from 'commander';
 import { connect } from '../portal/connect';
 import { joinStream } from '../portal/stream';
+import { outputStream } from '../terminal/outputStream';
 import { ask, withAskOptions, type AskFlags } from './ask';
-import { exitAfter, Interrupted } from './interrupt';
+import { exitAfter, flushed, Interrupted } from './interrupt';
 import { findSession, isWholeId } from './names';
 import { closeSession, openOwnSession, openSession } from './openSession';
 
@@ -62,7 +63,7 @@ async function run(
     return execute(client, id, argv, flags, signal);
   }
 
-  const asked = await ask(client, target, flags);
+  const asked = await ask(client, target, flags, signal);
   await openOwnSession(client, asked, signal);
   try {
     return await execute(client, asked.id, argv, flags, signal);
@@ -78,15 +79,22 @@ async function execute(
   flags: Flags,
   interrupt: AbortSignal,
 ): Promise<number> {
-  const { stdin, stdout, stderr } = process;
+  const { stdin } = process;
+  const [stdout, stderr] = [process.stdout, process.stderr].map(outputStream);
   const unread = new AbortController();
   for (const stream of [stdout, stderr])
-    stream.on('error', () => unread.abort(new Interrupted('SIGPIPE')));
+    stream.on('error', (error: NodeJS.ErrnoException) =>
+      unread.abort(error.code === 'EPIPE' ? new Interrupted('SIGPIPE') : error),
+    );
   const signal = AbortSignal.any([interrupt, unread.signal]);
   const input = flags.stdin && !stdin.isTTY ? stdin : undefined;
   try {
     const ends = { input, stdout, stderr, signal };
-    return (await joinStream(client, id, { type: 'run', argv }, ends))!;
+    const status = await joinStream(client, id, { type: 'run', argv }, ends);
+    // A write that fails says so a moment later.
+    await Promise.all([stdout, stderr].map(flushed));
+    unread.signal.throwIfAborted();
+    return status!;
   } catch (error) {
     if (signal.aborted) throw error;
     const session = await client.session(id).catch(() => undefined);

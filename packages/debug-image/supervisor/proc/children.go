@@ -88,3 +88,20 @@ func killBelow(parent, pid int) {
 	EachChild(pid, func(child int) { killBelow(pid, child) })
 	pinned.Signal(syscall.SIGKILL)
 }
+
+// KillSession kills the descendants that are in a leader's session, whichever process groups they have made.
+func KillSession(leader int) {
+	for start, found := time.Now(), true; found && time.Since(start) < KillTimeout; time.Sleep(time.Millisecond) {
+		found = false
+		pids, _ := Descendants()
+		for _, pid := range pids {
+			if pinned, err := Pin(pid); err == nil {
+				if StatOf(pid).Session == leader && IsDescendant(pid) && IsRunning(pid) {
+					found = true
+					pinned.Signal(syscall.SIGKILL)
+				}
+				pinned.Close()
+			}
+		}
+	}
+}

@@ -185,7 +185,9 @@ it('a file that shrinks on the way cuts its answer short, and the manifest says 
 
 it('a forwarded connection can be half closed, and is on record with its byte counts', async () => {
   const server = createServer({ allowHalfOpen: true }, socket =>
-    socket.resume().on('end', () => socket.end(`${socket.bytesRead}`)),
+    socket
+      .resume()
+      .on('end', () => socket.end(`${socket.bytesRead}`.padEnd(20_000_000))),
   ).listen(0, '127.0.0.1');
   await once(server, 'listening');
   const destination = `127.0.0.1:${server.address().port}`;
@@ -199,12 +201,16 @@ it('a forwarded connection can be half closed, and is on record with its byte co
   await stream.tells({ type: 'open' });
   for (const bytes of [60_000, 60_000, 0])
     stream.socket.send(Buffer.alloc(bytes));
+  stream.socket.pause();
+  await pause(500);
+  stream.socket.resume();
   await once(stream.socket, 'close');
   server.close();
-  expect([stream.text, stream.messages.at(-1)]).toEqual([
-    '120000',
-    { type: 'eof' },
-  ]);
+  expect([
+    stream.text.trim(),
+    stream.text.length,
+    stream.messages.at(-1),
+  ]).toEqual(['120000', 20_000_000, { type: 'eof' }]);
   const other = { type: 'forward', destination: '127.0.0.1:1' };
   await (await owner.stream(id, other)).tells({ code: 'not-allowed' });
   await (await owner.stream(id, { type: 'exec' })).tells({ code: 'malformed' });
@@ -213,7 +219,7 @@ it('a forwarded connection can be half closed, and is on record with its byte co
   const { items } = await owner.get(`/sessions/${id}/activity`);
   expect(items.filter(({ kind }) => kind === 'forward')).toMatchObject([
     { call: 'open', destination, allowed: true },
-    { call: 'close', destination, bytesIn: 120_000, bytesOut: 6 },
+    { call: 'close', destination, bytesIn: 120_000, bytesOut: 20_000_000 },
     { call: 'open', destination: '127.0.0.1:1', allowed: false },
   ]);
 });

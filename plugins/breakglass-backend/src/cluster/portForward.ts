@@ -17,6 +17,8 @@ export async function portForward(
 
 function pipeOf(socket: WebSocket): Duplex {
   const pipe = new Duplex({
+    // Its end would otherwise take with it what TLS has decrypted, and nobody has read yet.
+    autoDestroy: false,
     read: () => socket.resume(),
     write: (chunk: Buffer, _encoding, done) =>
       socket.send(Buffer.concat([Buffer.of(streams.data), chunk]), () =>

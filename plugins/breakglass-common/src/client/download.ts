@@ -19,7 +19,7 @@ export interface DownloadProgress {
   problem?: string;
 }
 
-/** A pod that resumes a large file first reads it again up to that place. */
+/** A pod that resumes another session's download first reads the file up to that place. */
 const silenceMs = 60_000;
 /** Without a byte gained. The session would not wait longer for a client either. */
 const patienceMs = 120_000;
