@@ -20,6 +20,7 @@ test('doctor passes on the lab, says what it cannot vouch for, and leaves nothin
       [
         /^ok: Break-glass's credential works/,
         /^ok: \d+ forbidden requests were refused/,
+        /^warn: The portal signs command lines and agents in/,
         /^warn: The cluster does not enforce NetworkPolicies/,
         /^warn: No admission webhook checks the debug image's signature/,
         /^ok: Bucket .* the key may write/,

@@ -28,6 +28,19 @@ const clientIdOf = (url: string) =>
   `${url}/api/auth/.well-known/oauth-client/cli.json`;
 const random = () => randomBytes(32).toString('base64url');
 
+export const signedOut = (url: string) =>
+  new BreakglassError(
+    'unauthenticated',
+    `You are not signed in, or no longer. Run: breakglass login ${url}`,
+  );
+
+const post = (address: string, body: object) =>
+  reach(address, {
+    method: 'POST',
+    headers: { 'Content-Type': 'application/json' },
+    body: JSON.stringify(body),
+  });
+
 /** `show` gets the address for the browser, and may answer with the one on which that ended. */
 export async function signIn(
   url: string,
@@ -143,16 +156,3 @@ async function exchange(url: string, grant: object): Promise<Tokens> {
     refreshToken: data.refresh_token,
   };
 }
-
-export const signedOut = (url: string) =>
-  new BreakglassError(
-    'unauthenticated',
-    `You are not signed in, or no longer. Run: breakglass login ${url}`,
-  );
-
-const post = (address: string, body: object) =>
-  reach(address, {
-    method: 'POST',
-    headers: { 'Content-Type': 'application/json' },
-    body: JSON.stringify(body),
-  });

@@ -79,8 +79,8 @@ export async function joinStream(
       )
       .on('error', error => lose(messageOf(error)))
       .on('close', () => (hasEnded ? resolve(undefined) : lose('it closed')));
-    for (const event of ['message', 'ping', 'pong'])
-      socket.on(event, () => (silentPings = 0));
+    const heard = () => (silentPings = 0);
+    socket.on('message', heard).on('ping', heard).on('pong', heard);
   }).finally(() => {
     over.abort();
     clearInterval(pings);

@@ -10,6 +10,7 @@ import { formatClock } from '../output';
 import { Countdown } from './Countdown';
 import { EscapeKeys } from './EscapeKeys';
 import { LocalTerminal, terminalSize } from './LocalTerminal';
+import { newsOf, type News } from './news';
 
 export type Parting =
   | { phase: 'ended' | 'replaced' | 'refused'; detail?: string }
@@ -35,7 +36,6 @@ export async function attachTerminal(
   const countdown = new Countdown(session);
   let part!: (parting: Parting) => void;
   const parted = new Promise<Parting>(resolve => (part = resolve));
-  const leave = () => part({ phase: 'left', returnBy: connection.returnBy });
 
   let state: ConnectionState = { phase: 'connecting' };
   let changedAt = Date.now();
@@ -61,6 +61,8 @@ export async function attachTerminal(
         part(next as Parting);
     },
   });
+
+  const leave = () => part({ phase: 'left', returnBy: connection.returnBy });
 
   let uncoverAt = Infinity;
   const notify = (text: string) => {
@@ -129,38 +131,4 @@ export async function attachTerminal(
   connection.close();
   terminal.restore();
   return parting;
-}
-
-interface News {
-  /** News of one kind is told once, however its words change. */
-  kind: string;
-  text: string;
-}
-
-function newsOf(state: ConnectionState, before?: News): News | undefined {
-  if (state.phase === 'reconnecting')
-    return {
-      kind: 'away',
-      text: `Reconnecting. Keys are dropped, and Enter ~ . leaves. ${state.detail ?? ''}`,
-    };
-  if (state.phase !== 'live') return before;
-  const { idleSecondsLeft, recordingNearlyFull, activityNearlyFull } =
-    state.status;
-  if (state.keysLost)
-    return {
-      kind: 'lost',
-      text: 'Some keys were lost. Ctrl-C drops the line, and Ctrl-Q goes on.',
-    };
-  if (before?.kind === 'away') return { kind: 'back', text: 'Reconnected.' };
-  if (idleSecondsLeft !== undefined)
-    return {
-      kind: 'idle',
-      text: `The session ends in ${idleSecondsLeft} seconds, unless you press a key.`,
-    };
-  if (recordingNearlyFull || activityNearlyFull)
-    return {
-      kind: 'full',
-      text: `The ${recordingNearlyFull ? 'recording' : 'activity record'} is nearly full, and the session ends when it is.`,
-    };
-  return undefined;
 }

@@ -25,6 +25,11 @@ export interface StreamsDeps {
   settings: Settings;
 }
 
+const by = ({ id, requester }: SessionRecord) => ({
+  actor: requester,
+  sessionId: id,
+});
+
 /**
  * What a requester does beside the terminal. Any backend can serve these, and none takes the session over for
  * them: the supervisor has the session's holder record each step, and waits until that is durable.
@@ -98,11 +103,6 @@ export class Streams {
     };
   }
 }
-
-const by = ({ id, requester }: SessionRecord) => ({
-  actor: requester,
-  sessionId: id,
-});
 
 function assertTerm(session: SessionRecord, term: 'downloads' | 'forwarding') {
   if (!session[term])

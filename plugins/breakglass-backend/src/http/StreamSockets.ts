@@ -2,23 +2,19 @@ import type { LoggerService } from '@backstage/backend-plugin-api';
 import {
   BreakglassError,
   failureOf,
-  outputs,
   streamRequestSchema,
-  type Output,
-  type StreamMessage,
   type StreamRequest,
 } from '@tower/plugin-breakglass-common/internal';
-import type { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type { WebSocket } from 'ws';
 import type { Streams } from '../actions/Streams';
 import type { AuditLog } from '../audit/AuditLog';
-import { seconds } from '../clock';
 import type { SessionRecord } from '../sessions/record';
 import type { SessionStore } from '../sessions/SessionStore';
 import type { Settings } from '../settings';
 import { noteFailure } from './failures';
 import { parse } from './parse';
+import { StreamClient } from './StreamClient';
 
 interface StreamSocketsDeps {
   store: SessionStore;
@@ -27,9 +23,6 @@ interface StreamSocketsDeps {
   settings: Settings;
   logger: LoggerService;
 }
-
-const silentPingsAllowed = 3;
-const lastPing = 'last';
 
 /** Joins a socket to one command, or to one forwarded connection. Only the requester has a ticket for it. */
 export class StreamSockets {
@@ -108,69 +101,4 @@ function parseRequest(message: Buffer): StreamRequest {
     throw new BreakglassError('malformed', 'The first message must be JSON.');
   }
   return parse(streamRequestSchema, json);
-}
-
-/** The requester's end of a stream. */
-class StreamClient {
-  isOpen = false;
-
-  constructor(
-    private readonly socket: WebSocket,
-    private readonly settings: Settings,
-  ) {
-    let silentPings = 0;
-    const pings = setInterval(() => {
-      // A socket that is not read shows no sign of life.
-      if (!socket.isPaused && ++silentPings > silentPingsAllowed)
-        socket.terminate();
-      else socket.ping();
-    }, settings.clocks.ping);
-    for (const event of ['message', 'ping', 'pong'])
-      socket.on(event, () => (silentPings = 0));
-    socket.on('close', () => clearInterval(pings));
-  }
-
-  get isGone(): boolean {
-    return this.socket.readyState !== this.socket.OPEN;
-  }
-
-  /** From here on, the client's bytes go to `input`, and an empty message ends that. */
-  open(input: Writable, onGone: () => void): void {
-    const { socket, settings } = this;
-    this.isOpen = true;
-    input.on('drain', () => socket.resume());
-    socket.on('message', (data: Buffer, isBinary) => {
-      if (!isBinary || input.writableEnded) return;
-      if (data.length > 0) {
-        if (!input.write(data)) socket.pause();
-      } else {
-        input.end();
-        socket.resume();
-      }
-    });
-    socket.on('close', onGone);
-    if (this.isGone) onGone();
-    this.tell({
-      type: 'open',
-      maxFrameBytes: settings.limits.frameBytes,
-      pingSeconds: settings.clocks.ping / seconds,
-    });
-  }
-
-  tell(message: StreamMessage): void {
-    this.socket.send(JSON.stringify(message));
-  }
-
-  send(output: Output, data: Buffer): Promise<void> {
-    const message = Buffer.concat([Buffer.of(outputs[output]), data]);
-    return new Promise(resolve => this.socket.send(message, () => resolve()));
-  }
-
-  /** Only once the client has read all: the library cuts a socket off 30 s after its close, however slow its reader. */
-  close(): void {
-    const { socket } = this;
-    socket.removeAllListeners('message').resume();
-    socket.on('pong', data => `${data}` === lastPing && socket.close());
-    socket.ping(lastPing);
-  }
 }

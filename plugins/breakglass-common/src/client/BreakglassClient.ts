@@ -61,7 +61,11 @@ export interface ClientOptions {
 
 /** A refusal by the backend rejects with a `BreakglassError`. */
 export class BreakglassClient {
-  constructor(private readonly options: ClientOptions) {}
+  private readonly options: ClientOptions;
+
+  constructor(options: ClientOptions) {
+    this.options = options;
+  }
 
   targets(entityRef: string) {
     return this.get<Targets>(`/targets?${new URLSearchParams({ entityRef })}`);

@@ -60,7 +60,11 @@ export class TerminalConnection {
   /** The wait for the next attempt, or for a sign of life from this one. */
   private timer?: ReturnType<typeof setTimeout>;
 
-  constructor(private readonly ports: ConnectionPorts) {}
+  private readonly ports: ConnectionPorts;
+
+  constructor(ports: ConnectionPorts) {
+    this.ports = ports;
+  }
 
   /** When the session ends if this client goes away now. Undefined before the portal has said. */
   get returnBy(): number | undefined {

@@ -49,7 +49,9 @@ func runApp(dir string, port int) {
 	shared := "/dev/shm/" + sharedName(port)
 	os.WriteFile(shared, []byte("the app's"), 0o644)
 	segment, _, _ := syscall.Syscall(syscall.SYS_SHMGET, uintptr(port), 4096, ipcCreate|0o600)
-	syscall.Syscall6(syscall.SYS_MQ_OPEN, uintptr(cString(sharedName(port))), syscall.O_CREAT|syscall.O_RDWR, 0o600, 0, 0, 0)
+	// A user may have only about ten queues of the default size.
+	smallest := [8]int64{0, 1, 1}
+	syscall.Syscall6(syscall.SYS_MQ_OPEN, uintptr(cString(sharedName(port))), syscall.O_CREAT|syscall.O_RDWR, 0o600, uintptr(unsafe.Pointer(&smallest)), 0, 0)
 
 	var mu sync.Mutex
 	heard := map[string]int{}

@@ -3,6 +3,10 @@ import { allOf } from './cel';
 import { isDebugName } from './conditions';
 import { calledBy, requestsTo, type Policy } from './policy';
 
+/** For a moment after a start, this refusal can also mean that the kubelet has yet to report the container. */
+export const portForwardWording =
+  'may port-forward only to a pod with a running debug container that has downloads or forwarding';
+
 /** The request holds only its pod's name, not even the ports, so the rule is tried against each pod of the namespace. */
 export function podPortForwardPolicy({ identity }: Installation): Policy {
   const isOpenAmong = (containers: string, statuses: string) =>
@@ -29,7 +33,3 @@ export function podPortForwardPolicy({ identity }: Installation): Policy {
     ],
   };
 }
-
-/** For a moment after a start, this refusal can also mean that the kubelet has yet to report the container. */
-export const portForwardWording =
-  'may port-forward only to a pod with a running debug container that has downloads or forwarding';

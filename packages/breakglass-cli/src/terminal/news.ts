@@ -1,0 +1,39 @@
+import type { ConnectionState } from '@tower/plugin-breakglass-common/internal';
+
+export interface News {
+  /** News of one kind is told once, however its words change. */
+  kind: string;
+  text: string;
+}
+
+/** What the user should hear of the connection now. */
+export function newsOf(
+  state: ConnectionState,
+  before?: News,
+): News | undefined {
+  if (state.phase === 'reconnecting')
+    return {
+      kind: 'away',
+      text: `Reconnecting. Keys are dropped, and Enter ~ . leaves. ${state.detail ?? ''}`,
+    };
+  if (state.phase !== 'live') return before;
+  const { idleSecondsLeft, recordingNearlyFull, activityNearlyFull } =
+    state.status;
+  if (state.keysLost)
+    return {
+      kind: 'lost',
+      text: 'Some keys were lost. Ctrl-C drops the line, and Ctrl-Q goes on.',
+    };
+  if (before?.kind === 'away') return { kind: 'back', text: 'Reconnected.' };
+  if (idleSecondsLeft !== undefined)
+    return {
+      kind: 'idle',
+      text: `The session ends in ${idleSecondsLeft} seconds, unless you press a key.`,
+    };
+  if (recordingNearlyFull || activityNearlyFull)
+    return {
+      kind: 'full',
+      text: `The ${recordingNearlyFull ? 'recording' : 'activity record'} is nearly full, and the session ends when it is.`,
+    };
+  return undefined;
+}
