@@ -155,7 +155,7 @@ test('a person has one open session, a pod one live session, and only the reques
     await teammate.refusal('GET', `/sessions/${shell.id}/recording`),
   ).toMatchObject({
     status: 403,
-    message: expect.stringContaining('volume access'),
+    message: expect.stringContaining('was sensitive'),
   });
   expect((await admin.recording(shell.id)).length).toBeGreaterThan(0);
 });

@@ -82,7 +82,9 @@ test('in a real terminal: login, an approval, vi, a resize, a killed backend and
     const id = await awaitedId(cli);
     await answer(app, app.teammate, id, 'approve');
     await cli.shows(prompt);
-    expect(await cli.tmux('display', '-p', '#T')).toMatch(/^1\d:\d\d left/);
+    await expect
+      .poll(() => cli.tmux('display', '-p', '#T'))
+      .toMatch(/^1\d:\d\d left/);
 
     await cli.type(`printf '\\e]52;c;aGk=\\a\\e]2;evil\\a'; vi $TMPDIR/note`);
     await cli.shows(/^~\s*\n~/);

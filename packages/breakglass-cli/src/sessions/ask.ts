@@ -41,7 +41,7 @@ export function withAskOptions(command: Command): Command {
     .addOption(
       new Option(
         '--mode <mode>',
-        'a copy of the pod, or the pod itself (default: copy)',
+        'a copy of the pod, which is the default, or the pod itself',
       ).choices(modes),
     )
     .addOption(new Option('--live', 'short for --mode live').conflicts('mode'))
@@ -67,7 +67,7 @@ export function withAskOptions(command: Command): Command {
     .option('--downloads', 'let files leave the pod')
     .option('--forwarding', 'let this machine open the destinations')
     .addOption(
-      new Option('--minutes <number>', 'how long (default: 15)').choices(
+      new Option('--minutes <number>', 'how long; by default, 15').choices(
         sessionMinutes.map(String),
       ),
     )

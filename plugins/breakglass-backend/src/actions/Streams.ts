@@ -74,16 +74,16 @@ export class Streams {
   /** The supervisor judges the destination, so that a refusal is in the session's activity too. */
   async forward(session: SessionRecord, destination?: string): Promise<Duplex> {
     assertTerm(session, 'forwarding');
+    const { debugPod, peer, port } = await this.reach(
+      session,
+      'forward through',
+    );
     if (destination && session.destinations.includes(destination))
       await this.deps.audit.recordOnce({
         type: 'forward',
         ...by(session),
         details: { destination },
       });
-    const { debugPod, peer, port } = await this.reach(
-      session,
-      'forward through',
-    );
     const pipe = await debugPod.cluster.portForward(debugPod.podName, port);
     const request = { kind: 'forward', destination } as const;
     return (await openTransfer(pipe, peer, request)).socket;

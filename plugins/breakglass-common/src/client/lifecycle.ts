@@ -16,6 +16,7 @@ export interface Watch {
 
 /** How long the portal may be away before a wait gives up. */
 const outageMs = 120_000;
+const cleanupMs = 10_000;
 
 export const waitsForPerson = ({ state }: Session) =>
   state === 'unproved' || state === 'requested';
@@ -91,11 +92,31 @@ export function whyNoShell(session: Session): string {
   }
 }
 
-/** Cancels or ends it, whichever its state calls for. One that is over already is left as it is. */
+type Stopper = Pick<BreakglassClient, 'session' | 'cancel' | 'end'>;
+
+/**
+ * Cancels or ends it, whichever its state calls for. One that is over already is left as it is. A live pod takes no
+ * other session until this one is cleaned up, so a script's next line is given a moment for that.
+ */
 export async function stopSession(
-  client: Pick<BreakglassClient, 'session' | 'cancel' | 'end'>,
+  client: Stopper,
   id: string,
   request: { restart?: boolean } = {},
+): Promise<Session> {
+  const stopped = await cancelOrEnd(client, id, request);
+  const signal = AbortSignal.timeout(cleanupMs);
+  return waitWhile(
+    client,
+    stopped,
+    ({ mode, state }) => mode === 'live' && state === 'ending',
+    { signal },
+  ).catch(() => stopped);
+}
+
+async function cancelOrEnd(
+  client: Stopper,
+  id: string,
+  request: { restart?: boolean },
 ): Promise<Session> {
   for (let tries = 1; ; tries++) {
     const session = await client.session(id);
