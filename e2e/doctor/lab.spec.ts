@@ -20,13 +20,18 @@ test('doctor passes on the lab, says what it cannot vouch for, and leaves nothin
       [
         /^ok: Break-glass's credential works/,
         /^ok: \d+ forbidden requests were refused/,
-        /^warn: The portal signs command lines and agents in/,
         /^warn: The cluster does not enforce NetworkPolicies/,
         /^warn: No admission webhook checks the debug image's signature/,
         /^ok: Bucket .* the key may write/,
         /^unknown: Whether the bucket is locked/,
       ].map(line => expect.stringMatching(line)),
     ),
+  );
+  const openToAgents = report.clusters[0].findings.find(({ message }) =>
+    message.includes("an approver's agent could approve"),
+  );
+  expect(openToAgents?.items?.filter(name => name.startsWith('shop-'))).toEqual(
+    ['shop-staging'],
   );
   const { items } = await kubectlJson<V1NamespaceList>([
     'get',
