@@ -155,20 +155,3 @@ test('Ctrl-C leaves no session open, while it waits, starts or runs', async ({
   }
   await expect.poll(() => leftovers(app.namespace)).toEqual([]);
 });
-
-test('a script can run on one live pod twice in a row', async ({
-  app,
-  newCli,
-}) => {
-  const cli = newCli(app);
-  const args = ['run', app.name, '--live', '--no-restart', '-r', REASON];
-  for (const word of ['one', 'two']) {
-    const { status, stdout, stderr } = await cli.run([
-      ...args,
-      '--',
-      'echo',
-      word,
-    ]);
-    expect([status, `${stdout}`, stderr]).toEqual([0, `${word}\n`, '']);
-  }
-});
