@@ -88,9 +88,12 @@ export async function download(bench: Bench): Promise<Figure[]> {
 
     const typed: number[] = [];
     let isCopying = true;
-    const copying = ours(1024).finally(() => (isCopying = false));
-    while (isCopying) typed.push(...(await echoes([other.tty], 50)));
-    await copying;
+    const type = async () => {
+      while (isCopying) typed.push(...(await echoes([other.tty], 50)));
+    };
+    const paced = await speedOf(() =>
+      Promise.all([ours(1024).finally(() => (isCopying = false)), type()]),
+    )();
 
     const small = await bench.peakMiB(() => ours(128));
     const large = await bench.peakMiB(() => ours(1024));
@@ -115,6 +118,7 @@ export async function download(bench: Bench): Promise<Figure[]> {
           percentile(typed, share / 100),
         ]),
       ),
+      alone('The download, while that session types', 'MB/s', [paced]),
     ];
   } finally {
     await cli.close();

@@ -214,6 +214,7 @@ export const breakglassPlugin = createBackendPlugin({
           clock,
           lengthMs: leaseMs(settings.clocks),
         });
+        const typists = new Typists(clock);
         const runners = new RunnerPool({
           store,
           leases,
@@ -223,7 +224,7 @@ export const breakglassPlugin = createBackendPlugin({
             anchoring,
             indexer,
             mutex,
-            typists: new Typists(clock),
+            typists,
             meters: new Meters(metrics),
             settings,
             clock,
@@ -290,6 +291,7 @@ export const breakglassPlugin = createBackendPlugin({
         const quarantines = new Quarantines({ store, index, indexer, clock });
         const streams = new Streams({
           store,
+          typists,
           recorder,
           clusters,
           audit,

@@ -15,10 +15,12 @@ import { started, type SessionRecord } from '../sessions/record';
 import type { SessionStore } from '../sessions/SessionStore';
 import type { Settings } from '../settings';
 import { laneAt } from '../terminal/Shell';
+import type { Typists } from '../terminal/Typists';
 import { wrongState } from './refusals';
 
 export interface StreamsDeps {
   store: SessionStore;
+  typists: Typists;
   recorder: Recorder;
   clusters: Clusters;
   audit: AuditLog;
@@ -68,7 +70,7 @@ export class Streams {
         download.close();
         throw error;
       });
-    return download;
+    return { ...download, chunks: this.deps.typists.pace(download.chunks) };
   }
 
   /** The supervisor judges the destination, so that a refusal is in the session's activity too. */

@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { seconds, type Clock } from '../clock';
 
 const typingMs = 1 * seconds;
+const pacedBytesPerMs = 32_000;
 
 /** Who is typing on this backend. Their keys share a thread and a disk with everyone's output. */
 export class Typists {
@@ -18,5 +20,14 @@ export class Typists {
   anyBut(who: string): boolean {
     const at = who === this.last.who ? this.otherAt : this.last.at;
     return this.clock() - at < typingMs;
+  }
+
+  /** At full speed a download can fill every core that an echo passes, so it slows down while anyone types. */
+  async *pace(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+    for await (const chunk of chunks) {
+      if (this.clock() - this.last.at < typingMs)
+        await sleep(chunk.length / pacedBytesPerMs);
+      yield chunk;
+    }
   }
 }
