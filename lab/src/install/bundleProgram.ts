@@ -3,6 +3,7 @@ import { loadConfigSchema } from '@backstage/config-loader';
 import { build, type Plugin } from 'esbuild';
 import { chmodSync, copyFileSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 
 const UNUSED = '^(@azure/|@google-cloud/|@keyv/(memcache|redis|valkey))';
 const STAND_IN = join(import.meta.dirname, '../../unused.cjs');
@@ -92,6 +93,7 @@ function bundle(entry: string, outfile: string) {
     bundle: true,
     platform: 'node',
     keepNames: true,
+    define: { 'import.meta.url': JSON.stringify(pathToFileURL(outfile)) },
     minifyWhitespace: true,
     lineLimit: 200,
     legalComments: 'none',

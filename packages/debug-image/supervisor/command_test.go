@@ -19,6 +19,8 @@ func TestACommandsBytesPassExactlyAndAreAllOnRecord(t *testing.T) {
 	rand.Read(input)
 	p := c.command("sh", "-c", "cat; echo oops >&2; exit 3")
 	b.while(func() {
+		// As a backend does, it first hears how much stdin it may send.
+		p.step()
 		var offset int64
 		for piece := range slices.Chunk(input, 16_000) {
 			p.send(numberedFrame(kindInput, offset, piece))

@@ -20,11 +20,11 @@ describe('a request', () => {
       volumeAccess: false,
       network: 'none',
       destinations: [],
+      downloads: false,
+      forwarding: false,
       minutes: 15,
     };
     expect(termsOf({})).toEqual({
-      downloads: false,
-      forwarding: false,
       mode: 'copy',
       hold: true,
       restart: false,

@@ -1,10 +1,12 @@
 import { createHash, type KeyObject } from 'node:crypto';
 import type { Duplex } from 'node:stream';
 import { connect, type TLSSocket } from 'node:tls';
-import type { ChannelKey } from './key';
 
 /** No authority vouches for a supervisor. `checkSupervisor` must come before anything is sent or read. */
-export function secure(transport: Duplex, key: ChannelKey): TLSSocket {
+export function secure(
+  transport: Duplex,
+  key: { privateKey: string; certificate: string },
+): TLSSocket {
   return connect({
     socket: transport,
     key: key.privateKey,
