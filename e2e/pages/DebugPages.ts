@@ -79,11 +79,10 @@ export class DebugPages {
 
   /** The middle of this text on the screen, which takes pointer events as a whole. */
   async pointAt(text: string): Promise<[x: number, y: number]> {
-    const box = await this.screen
-      .getByText(text, { exact: true })
-      .last()
-      .boundingBox();
-    if (!box) throw new Error(`"${text}" is not on the screen.`);
+    const span = this.screen.getByText(text, { exact: true }).last();
+    let box = await span.boundingBox();
+    // It was replaced while it was measured, as each is when its row is drawn again.
+    while (!box) box = await span.boundingBox();
     const point: [number, number] = [
       box.x + box.width / 2,
       box.y + box.height / 2,

@@ -18,6 +18,11 @@ export function Controls({
   const time = `${formatDuration(position)} / ${formatDuration(length)}`;
   // Whole steps, so that the slider's last one is the very end.
   const steps = Math.max(Math.ceil(length), 100);
+  // Short of the end it must not rest there, or nothing could move it on to the last output.
+  const step =
+    position < length
+      ? Math.min(Math.round((position / length) * steps), steps - 1)
+      : steps;
   return (
     <div className={styles.controls}>
       <ButtonIcon
@@ -32,7 +37,7 @@ export function Controls({
         aria-label="Position"
         aria-valuetext={time}
         max={steps}
-        value={length > 0 ? Math.round((position / length) * steps) : steps}
+        value={step}
         onChange={event =>
           playback?.seek((event.target.valueAsNumber / steps) * length)
         }
