@@ -96,8 +96,8 @@ test('mounts inside other mounts open in a held copy, with and without its app',
   newApp,
 }) => {
   const mounts = {
-    '/work': { name: 'scratch' },
-    '/work/deep/config.json': { name: 'config', subPath: 'config.json' },
+    '/spool': { name: 'scratch' },
+    '/spool/deep/config.json': { name: 'config', subPath: 'config.json' },
     '/etc/shop/': { name: 'config' },
     '/etc/shop/secrets': { name: 'secrets' },
     '/data': { name: 'data' },
@@ -126,7 +126,7 @@ test('mounts inside other mounts open in a held copy, with and without its app',
     objects: claimOf('data'),
   });
   const files =
-    'work/deep/config.json etc/shop/config.json data/config/config.json';
+    'spool/deep/config.json etc/shop/config.json data/config/config.json';
   for (const processAccess of [false, true]) {
     const shell = await openShell(app, { volumeAccess: true, processAccess });
     for (const root of processAccess ? ['/mnt/app', '$APP_ROOT'] : ['/mnt/app'])
@@ -148,8 +148,8 @@ test("a held app's programs write only with process control, and reach only the 
 }) => {
   const app = await newApp({
     podSpec: podOf(
-      { volumeMounts: [{ name: 'work', mountPath: '/work' }] },
-      { securityContext, volumes: [{ name: 'work', emptyDir: {} }] },
+      { volumeMounts: [{ name: 'spool', mountPath: '/spool' }] },
+      { securityContext, volumes: [{ name: 'spool', emptyDir: {} }] },
     ),
   });
   const shell = await openShell(app, {
@@ -159,7 +159,7 @@ test("a held app's programs write only with process control, and reach only the 
   expect(await shell.run('app sh -c "id -u; id -g; ls /"')).toMatch(
     /^1234\n5678\nbin\s/,
   );
-  expect(await shell.run('app touch /work/f')).toContain(
+  expect(await shell.run('app touch /spool/f')).toContain(
     'Read-only file system',
   );
   expect(await shell.run('app nc db.data 5432 </dev/null; echo $?')).toBe('0');
@@ -173,6 +173,6 @@ test("a held app's programs write only with process control, and reach only the 
     processAccess: true,
     processControl: true,
   });
-  expect(await control.run('app touch /work/f; ls $APP_ROOT/work')).toBe('f');
+  expect(await control.run('app touch /spool/f; ls $APP_ROOT/spool')).toBe('f');
   await control.client.end(control.id);
 });

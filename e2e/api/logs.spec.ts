@@ -92,14 +92,14 @@ test("an app that has restarted gives both logs, and one that dies in a copy giv
   newApp,
 }) => {
   const script =
-    'test -e /work/ran && { echo second; exec sleep 3600; }; touch /work/ran; echo "first in $HOSTNAME"; exit 3';
+    'test -e /spool/ran && { echo second; exec sleep 3600; }; touch /spool/ran; echo "first in $HOSTNAME"; exit 3';
   const app = await newApp({
     podSpec: podOf(
       {
         command: ['sh', '-c', script],
-        volumeMounts: [{ name: 'work', mountPath: '/work' }],
+        volumeMounts: [{ name: 'spool', mountPath: '/spool' }],
       },
-      { volumes: [{ name: 'work', emptyDir: {} }] },
+      { volumes: [{ name: 'spool', emptyDir: {} }] },
     ),
     until: 'created',
   });
