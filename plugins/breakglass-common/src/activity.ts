@@ -57,7 +57,7 @@ export function readActivityEvent(
   }
 }
 
-const baseName = (path: string) => path.slice(path.lastIndexOf('/') + 1);
+export const baseName = (path: string) => path.slice(path.lastIndexOf('/') + 1);
 
 /** By the file that ran, since a program can be given any name in its arguments. */
 export const programOf = ({ path = '' }: ActivityEvent) => baseName(path);
@@ -91,11 +91,17 @@ export function commandLineOf(event: ActivityEvent): string {
 
 const bytes = (count = 0) => `${count.toLocaleString('en')} bytes`;
 
+/** Whether this event says that the file's last byte left the pod. */
+export function completesDownload(event: ActivityEvent): boolean {
+  const { size, offset = 0, bytesOut = 0, sha256 } = event;
+  return sha256 !== undefined && offset + bytesOut === size;
+}
+
 function describeDownload(event: ActivityEvent): string {
   const { call, path = '', resolved, size, offset = 0, bytesOut = 0 } = event;
   const file = quote(path) + (resolved ? ` (${quote(resolved)})` : '');
   if (call !== 'close') return `download ${file}`;
-  return offset + bytesOut === size && event.sha256
+  return completesDownload(event)
     ? `downloaded ${file}: ${bytes(size)}, SHA-256 ${event.sha256}`
     : `download of ${file} broke off at ${bytes(offset + bytesOut)}`;
 }

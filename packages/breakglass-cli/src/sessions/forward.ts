@@ -3,7 +3,7 @@ import {
   failureOf,
   isPassing,
   messageOf,
-  pause,
+  sleep,
   whyNoShell,
   type BreakglassClient,
   type Session,
@@ -120,7 +120,7 @@ async function attend(
     if (!hasOpened) onFirstOpen().catch(error => failed.abort(error));
     hasOpened = true;
   }
-  for (; ; await pause(1000, either)) {
+  for (; ; await sleep(1000, either)) {
     const ends = { signal: either, onOpen };
     const loss = await joinStream(client, id, { type: 'forward' }, ends).then(
       () => undefined,

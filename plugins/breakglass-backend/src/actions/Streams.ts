@@ -7,7 +7,7 @@ import {
   type CommandOptions,
 } from '../cluster/channel';
 import type { Clusters } from '../cluster/Clusters';
-import type { Download } from '../cluster/downloads';
+import type { DownloadStream } from '../cluster/downloads';
 import type { Recorder } from '../recording/Recorder';
 import { DebugPod } from '../runner/DebugPod';
 import { openChannelKey } from '../runner/Keys';
@@ -54,7 +54,7 @@ export class Streams {
   async download(
     session: SessionRecord,
     file: { path: string; offset?: number; version?: string },
-  ): Promise<Download> {
+  ): Promise<DownloadStream> {
     assertTerm(session, 'downloads');
     const { debugPod, peer, port } = await this.reach(session, 'download from');
     const { cluster, podName } = debugPod;

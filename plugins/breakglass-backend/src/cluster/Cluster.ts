@@ -30,11 +30,12 @@ import { attach } from './attach';
 import { Calls } from './Calls';
 import type { ChannelLane } from './channel';
 import { ClusterError, unless } from './ClusterError';
-import { requestTimeoutMs, type Connection } from './credentials';
-import { openDownload, type Download } from './downloads';
+import { connectToPod } from './connectToPod';
+import type { Connection } from './credentials';
+import { openDownload, type DownloadStream } from './downloads';
 import type { DownloadJob } from './downloadThread';
 import { logAction, readLog, type LogRequest, type LogTail } from './logs';
-import { type PodAddress, UpgradeRefused } from './podSocket';
+import type { PodAddress } from './podSocket';
 import { portForward } from './portForward';
 
 export type { V1Namespace as Namespace, V1Pod as Pod };
@@ -305,7 +306,9 @@ export class Cluster {
   ): Promise<Duplex> {
     const action = 'attach to the debug container';
     return this.calls.ask(action, () =>
-      this.connect(action, pod, to => attach(this.name, to, container, lane)),
+      connectToPod(this.name, this.connection, action, pod, to =>
+        attach(this.name, to, container, lane),
+      ),
     );
   }
 
@@ -313,7 +316,10 @@ export class Cluster {
     return this.askToForward(pod, to => portForward(to, port));
   }
 
-  async download(pod: Name, job: Omit<DownloadJob, 'pod'>): Promise<Download> {
+  async download(
+    pod: Name,
+    job: Omit<DownloadJob, 'pod'>,
+  ): Promise<DownloadStream> {
     const answer = await this.askToForward(pod, to =>
       openDownload({ ...job, pod: to }),
     );
@@ -328,27 +334,8 @@ export class Cluster {
     const action = 'port-forward to the debug container';
     return this.calls.askUnderGrant(
       action,
-      () => this.connect(action, pod, open),
+      () => connectToPod(this.name, this.connection, action, pod, open),
       error => error.words.includes(portForwardWording),
     );
-  }
-
-  private async connect<T>(
-    action: string,
-    { namespace, name }: Name,
-    open: (address: PodAddress) => Promise<T>,
-  ): Promise<T> {
-    const options: PodAddress['options'] = {
-      handshakeTimeout: requestTimeoutMs,
-      perMessageDeflate: false,
-    };
-    await this.connection.applyToHTTPSOptions(options);
-    const { server, proxyUrl } = this.connection.getCurrentCluster()!;
-    const url = `${server}/api/v1/namespaces/${namespace}/pods/${name}`;
-    return open({ url, options, proxyUrl }).catch(error => {
-      throw error instanceof UpgradeRefused
-        ? ClusterError.answered(this.name, action, error.status, error.message)
-        : ClusterError.from(this.name, action, error);
-    });
   }
 }

@@ -12,7 +12,7 @@ import {
 } from './downloadThread';
 import { UpgradeRefused } from './podSocket';
 
-export interface Download extends Opened {
+export interface DownloadStream extends Opened {
   /** Each is valid until the next is asked for. After a failure they stop short of the size. */
   chunks: AsyncIterable<Uint8Array>;
   close(): void;
@@ -31,7 +31,7 @@ function startWorker(): Worker {
 /** It throws if the pod was not reached, and answers the supervisor's refusal, which to ask again would not change. */
 export async function openDownload(
   job: DownloadJob,
-): Promise<Download | BreakglassError> {
+): Promise<DownloadStream | BreakglassError> {
   const { port1: port, port2: main } = new MessageChannel();
   const messages = on(port, 'message', { close: ['close'] });
   const { agent, ...options } = job.pod.options;

@@ -1,4 +1,5 @@
 import {
+  completesDownload,
   readActivityEvent,
   type Download,
 } from '@tower/plugin-breakglass-common/internal';
@@ -19,16 +20,15 @@ export class DownloadList {
     const event = readActivityEvent(0, record.json);
     if (event.kind !== 'download' || !event.allowed) return;
     const { path = '', resolved, size = 0, offset = 0, sha256 } = event;
-    const bytes = event.bytesOut;
     // Its `close` takes the place of its `open`.
     this.byStream.set(record.stream, {
       path,
       resolved,
       size,
       offset,
-      bytes,
+      bytes: event.bytesOut,
       sha256,
-      complete: sha256 !== undefined && bytes === size - offset,
+      complete: completesDownload(event),
     });
   }
 }

@@ -1,7 +1,7 @@
 import { failureOf, isPassing } from '../errors';
 import { brokeOff } from './answers';
 import type { BreakglassClient, FilePlace } from './BreakglassClient';
-import { pause } from './pause';
+import { sleep } from './sleep';
 
 /** Where a download's bytes go. */
 export interface FileSink {
@@ -86,7 +86,7 @@ export async function download(
         size,
         problem: failure.message,
       });
-      await pause(wait, signal);
+      await sleep(wait, signal);
     }
   }
 }

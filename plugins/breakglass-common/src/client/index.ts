@@ -4,5 +4,5 @@ export * from './BreakglassClient';
 export * from './download';
 export * from './lifecycle';
 export * from './locate';
-export * from './pause';
+export * from './sleep';
 export * from './TerminalConnection';

@@ -6,7 +6,7 @@ import type { TerminalSize } from '../socket';
 import { isFinal, waitingStates } from '../states';
 import { endReasonText } from '../wording';
 import type { BreakglassClient } from './BreakglassClient';
-import { pause } from './pause';
+import { sleep } from './sleep';
 
 export interface Watch {
   signal?: AbortSignal;
@@ -33,7 +33,7 @@ export async function waitWhile(
   for (let wait = 40; ; wait = Math.min(1.1 * wait, 500)) {
     onSession?.(session);
     if (!waits(session)) return session;
-    await pause(waitsForPerson(session) ? 1000 : wait, signal);
+    await sleep(waitsForPerson(session) ? 1000 : wait, signal);
     try {
       session = await client.session(session.id);
       heardAt = Date.now();

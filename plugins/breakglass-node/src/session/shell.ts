@@ -3,7 +3,7 @@ import type {
   V1LimitRange,
   V1VolumeMount,
 } from '@kubernetes/client-node';
-import { type Terms } from '@tower/plugin-breakglass-common/internal';
+import type { Terms } from '@tower/plugin-breakglass-common/internal';
 import { supervisorPath, terminationMessagePath } from '../image';
 import { debugName, warrantFlag } from '../marks';
 import { defaultShellLimits, type Bounds, type ShellLimits } from './bounds';

@@ -1,11 +1,9 @@
-import { failureOf } from '@tower/plugin-breakglass-common/internal';
+import { failureOf, sleep } from '@tower/plugin-breakglass-common/internal';
 
 const minuteMs = 60_000;
 /** Half of what the portal allows a person by default, so that a fast playback leaves their other pages working. */
 const callsPerMinute = 300;
 const retryMs = 5000;
-
-const sleep = (ms: number) => new Promise(done => setTimeout(done, ms));
 
 /** Keeps calls under the portal's limit, and waits out a refusal. */
 export class Pace {

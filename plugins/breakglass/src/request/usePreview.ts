@@ -2,6 +2,7 @@ import { useApi } from '@backstage/core-plugin-api';
 import { useQuery } from '@tanstack/react-query';
 import {
   failureOf,
+  sleep,
   type Failure,
   type Preview,
   type PreviewRequest,
@@ -27,8 +28,7 @@ export function usePreview(
     queryKey: ['preview', choices, podStatus],
     enabled: Boolean(request),
     async queryFn({ signal }) {
-      await new Promise(resolve => setTimeout(resolve, debounceMs));
-      signal.throwIfAborted();
+      await sleep(debounceMs, signal);
       return api.preview(request!).then(
         preview => ({ preview }),
         error => ({ failure: failureOf(error) }),

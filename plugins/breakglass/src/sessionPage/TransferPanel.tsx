@@ -1,6 +1,7 @@
 import { useApi } from '@backstage/core-plugin-api';
 import { Button, Text, TextField } from '@backstage/ui';
 import {
+  baseName,
   download,
   formatBytes,
   type DownloadProgress,
@@ -35,8 +36,6 @@ export function TransferPanel({ session }: { session: Session }) {
   );
 }
 
-const nameOf = (path: string) => path.slice(path.lastIndexOf('/') + 1);
-
 function DownloadPanel({ session: { id } }: { session: Session }) {
   const api = useApi(breakglassApiRef);
   const attempt = useAttempt();
@@ -61,8 +60,8 @@ function DownloadPanel({ session: { id } }: { session: Session }) {
         signal,
         onProgress,
       });
-      save(await sink.finish(), nameOf(path));
-      setSaved({ name: nameOf(path), size });
+      save(await sink.finish(), baseName(path));
+      setSaved({ name: baseName(path), size });
       // So the second click of a double click fetches nothing.
       setPath('');
     } catch (error) {

@@ -4,6 +4,7 @@ import {
   encodeInput,
   encodeMessage,
   errorOfRefusal,
+  INPUT_CHUNK,
   PROTOCOL_VERSION,
   type MessageKind,
   type PlacedEvent,
@@ -11,8 +12,6 @@ import {
   type Welcome,
 } from './frames';
 import type { Channel, ChannelOptions, Interrupt } from './types';
-
-const INPUT_CHUNK = 16_000;
 
 class SealedChannel implements Channel {
   readonly inputOffset: number;

@@ -9,6 +9,7 @@ import {
   encodeInput,
   encodeMessage,
   errorOfRefusal,
+  INPUT_CHUNK,
   type SupervisorFrame,
 } from './frames';
 import type { ChannelOptions } from './types';
@@ -21,7 +22,6 @@ export interface CommandOptions extends Pick<ChannelOptions, 'key' | 'lane'> {
 }
 
 const outputWindow = 256 * 1024;
-const inputChunk = 16_000;
 
 /** One command in a session, over an attach of its own. It dies with its connection. */
 export class RemoteCommand {
@@ -116,7 +116,7 @@ export class RemoteCommand {
       }
       const piece = rest.subarray(
         0,
-        Math.min(inputChunk, input.limit - input.sent),
+        Math.min(INPUT_CHUNK, input.limit - input.sent),
       );
       this.connection.send(encodeInput(input.sent, piece));
       input.sent += piece.length;

@@ -11,6 +11,7 @@ import { readRecord } from './records';
 
 export const PROTOCOL_VERSION = 2;
 const MAX_PAYLOAD = 64 * 1024;
+export const INPUT_CHUNK = 16_000;
 export const HEADER = 5;
 const OFFSET = 8;
 
