@@ -12,9 +12,9 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: A recording is only in the database. Check the store.
-      # In a portal with no notifications plugin, keep only webhook: each notification waits an hour there.
+      # In a portal with no notifications plugin, keep only the webhooks: each notification waits an hour there.
       - alert: BreakglassAlertNotDelivered
-        expr: max by (work) (breakglass_backlog_age_seconds{work=~"notifications|webhook"}) > 300
+        expr: max by (work) (breakglass_backlog_age_seconds{work=~"notifications|webhook|group-webhooks"}) > 300
         labels: { severity: critical }
         annotations:
           summary: A notification or a webhook call is waiting. It may be a broken glass.

@@ -51,7 +51,7 @@ spec:
       reason: Forbidden
     - message: this sign-in was not made for a statement
       expression: |-
-        variables.statement.matches("^(request|approve|break-glass):breakglass[.]v2;session=[0-9a-f-]{36};cluster=[A-Za-z0-9%_.!~*'()-]+;namespace=[a-z0-9.-]{1,253};pod=[a-z0-9.-]{1,253};container=[a-z0-9.-]{1,253};mode=(copy|live);hold=(true|false);restart=(true|false);processAccess=(true|false);processControl=(true|false);volumeAccess=(true|false);runAs=([1-9][0-9]{0,9}:[1-9][0-9]{0,9})?;network=[a-z0-9.-]{1,253};destinations=[a-z0-9_.:,\\[\\]-]*;downloads=(true|false);forwarding=(true|false);minutes=(15|30|60);requester=[!-:<-~]{1,254};reason=[0-9a-f]{64}$") &&
+        variables.statement.matches("^(request|approve|break-glass):breakglass[.]v2;session=[0-9a-f-]{36};cluster=[A-Za-z0-9%_.!~*'()-]+;namespace=[a-z0-9.-]{1,253};pod=[a-z0-9.-]{1,253};container=[a-z0-9.-]{1,253};workload=([A-Za-z0-9]+/[a-z0-9.-]{1,253})?;revision=[A-Za-z0-9._-]*;image=[A-Za-z0-9._:/@-]*;replaces=([0-9a-f-]{36})?;mode=(copy|live);hold=(true|false);restart=(true|false);processAccess=(true|false);processControl=(true|false);volumeAccess=(true|false);runAs=([1-9][0-9]{0,9}:[1-9][0-9]{0,9})?;network=[a-z0-9.-]{1,253};destinations=[a-z0-9_.:,\\[\\]-]*;downloads=(true|false);forwarding=(true|false);minutes=(15|30|60);requester=[!-:<-~]{1,254};reason=[0-9a-f]{64}$") &&
         variables.person.matches("^[!-:<-~]{1,254}$") &&
         variables.signedInAt.matches("^[1-9][0-9]{0,10}$")
       reason: Forbidden
@@ -70,7 +70,12 @@ spec:
         namespaceObject.metadata.?labels[?"hangar.io/env"].orValue("") != ""
       reason: Forbidden
     - message: only the requester requests or breaks the glass, and only someone else approves
-      expression: (variables.person == variables.terms[18].substring(10)) == (variables.act != "approve")
+      expression: (variables.person == variables.terms[22].substring(10)) == (variables.act != "approve")
+      reason: Forbidden
+    - message: only an owner of the app, or an admin, breaks its glass
+      expression: |-
+        variables.act != "break-glass" ||
+        authorizer.group("breakglass.hangar.io").resource("statements").namespace(request.namespace).check("approve").allowed()
       reason: Forbidden
     - message: a sign-in cannot be dated ahead
       expression: int(variables.signedInAt) <= int(timestamp(object.metadata.creationTimestamp)) + 30

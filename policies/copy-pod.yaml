@@ -225,10 +225,10 @@ spec:
         object.spec.activeDeadlineSeconds <= duration(object.metadata.?labels[?"cleanup.kyverno.io/ttl"].orValue("")).getSeconds() &&
         object.spec.?terminationGracePeriodSeconds.orValue(30) <= 300
       reason: Forbidden
-    - message: "this namespace is at the cluster level: it needs a warrant, with the requester's and an approver's sign-ins, or an admin's for a broken glass"
+    - message: "this namespace is at the cluster level: it needs a warrant, with the requester's and an approver's sign-ins, or one person's for a broken glass"
       expression: |-
         !variables.needsWarrant || (
-        variables.warrantText.matches("^breakglass[.]v2;session=[0-9a-f-]{36};cluster=[A-Za-z0-9%_.!~*'()-]+;namespace=[a-z0-9.-]{1,253};pod=[a-z0-9.-]{1,253};container=[a-z0-9.-]{1,253};mode=(copy|live);hold=(true|false);restart=(true|false);processAccess=(true|false);processControl=(true|false);volumeAccess=(true|false);runAs=([1-9][0-9]{0,9}:[1-9][0-9]{0,9})?;network=[a-z0-9.-]{1,253};destinations=[a-z0-9_.:,\\[\\]-]*;downloads=(true|false);forwarding=(true|false);minutes=(15|30|60);requester=[!-:<-~]{1,254};reason=[0-9a-f]{64}( [!-:<-~]{1,254} [1-9][0-9]{0,10}){1,2}$"))
+        variables.warrantText.matches("^breakglass[.]v2;session=[0-9a-f-]{36};cluster=[A-Za-z0-9%_.!~*'()-]+;namespace=[a-z0-9.-]{1,253};pod=[a-z0-9.-]{1,253};container=[a-z0-9.-]{1,253};workload=([A-Za-z0-9]+/[a-z0-9.-]{1,253})?;revision=[A-Za-z0-9._-]*;image=[A-Za-z0-9._:/@-]*;replaces=([0-9a-f-]{36})?;mode=(copy|live);hold=(true|false);restart=(true|false);processAccess=(true|false);processControl=(true|false);volumeAccess=(true|false);runAs=([1-9][0-9]{0,9}:[1-9][0-9]{0,9})?;network=[a-z0-9.-]{1,253};destinations=[a-z0-9_.:,\\[\\]-]*;downloads=(true|false);forwarding=(true|false);minutes=(15|30|60);requester=[!-:<-~]{1,254};reason=[0-9a-f]{64}( [!-:<-~]{1,254} [1-9][0-9]{0,10}){1,2}$"))
       reason: Forbidden
     - message: the warrant is for another namespace
       expression: |-
@@ -238,7 +238,7 @@ spec:
     - message: the warrant must be signed by its requester, and approved by someone else
       expression: |-
         !variables.needsWarrant || (
-        variables.warrant[1] == variables.terms[18].substring(10) &&
+        variables.warrant[1] == variables.terms[22].substring(10) &&
         (variables.alone || variables.warrant[3] != variables.warrant[1]))
       reason: Forbidden
     - message: 'the witness is allowed a statement that nobody made: remove whatever gives tower-breakglass/tower-breakglass-witness wider rights'
@@ -265,7 +265,7 @@ spec:
           .group("breakglass.hangar.io").resource("statements").namespace(request.namespace)
           .name(variables.warrant[0] + " " + variables.warrant[3] + " " + variables.warrant[4]).check("approve").allowed())
       reason: Forbidden
-    - message: the admin who breaks the glass has not signed in for these terms
+    - message: the person who breaks the glass has not signed in for these terms
       expression: |-
         !variables.needsWarrant || (
         !variables.alone || authorizer.serviceAccount("tower-breakglass", "tower-breakglass-witness")
@@ -286,18 +286,18 @@ spec:
     - message: the warrant is for another mode
       expression: |-
         !variables.needsWarrant || (
-        variables.terms[6].substring(5) == "copy")
+        variables.terms[10].substring(5) == "copy")
       reason: Forbidden
     - message: nobody signed for process access to this container
       expression: |-
         !variables.needsWarrant || (
-        (variables.terms[9].substring(14) == "true" && variables.shells[0].?targetContainerName.orValue("") in ["", variables.terms[5].substring(10)]) ||
+        (variables.terms[13].substring(14) == "true" && variables.shells[0].?targetContainerName.orValue("") in ["", variables.terms[5].substring(10)]) ||
         (variables.shells[0].?targetContainerName.orValue("") == "" && !object.spec.?shareProcessNamespace.orValue(false)))
       reason: Forbidden
     - message: nobody signed for access to these volumes
       expression: |-
         !variables.needsWarrant || (
-        size(variables.shells[0].?volumeMounts.orValue([])) == 0 || (variables.terms[11].substring(13) == "true" && (!(dyn(object.spec.containers) + dyn(object.spec.?initContainers.orValue([]))).exists(app,
+        size(variables.shells[0].?volumeMounts.orValue([])) == 0 || (variables.terms[15].substring(13) == "true" && (!(dyn(object.spec.containers) + dyn(object.spec.?initContainers.orValue([]))).exists(app,
           app.name == variables.terms[5].substring(10) && true) ||
         (dyn(object.spec.containers) + dyn(object.spec.?initContainers.orValue([]))).exists(app,
           app.name == variables.terms[5].substring(10) && variables.shells[0].volumeMounts.all(m, app.?volumeMounts.orValue([]).exists(own, own.name == m.name))))))
@@ -305,73 +305,74 @@ spec:
     - message: nobody signed for a shell with the app's user
       expression: |-
         !variables.needsWarrant || (
-        variables.terms[9].substring(14) == "true" || variables.terms[11].substring(13) == "true" ||
+        variables.terms[13].substring(14) == "true" || variables.terms[15].substring(13) == "true" ||
         (variables.shells[0].securityContext.runAsUser == 65532 && variables.shells[0].securityContext.runAsGroup == 65532))
       reason: Forbidden
     - message: nobody signed for a shell with this user
       expression: |-
         !variables.needsWarrant || (
-        variables.terms[12].substring(6) in ["", string(variables.shells[0].securityContext.runAsUser) + ":" + string(variables.shells[0].securityContext.runAsGroup)])
+        variables.terms[16].substring(6) in ["", string(variables.shells[0].securityContext.runAsUser) + ":" + string(variables.shells[0].securityContext.runAsGroup)])
       reason: Forbidden
     - message: nobody signed for this network
       expression: |-
         !variables.needsWarrant || (
-        variables.terms[13].substring(8) != "none" || "--network=none" in variables.shells[0].args)
+        variables.terms[17].substring(8) != "none" || "--network=none" in variables.shells[0].args)
       reason: Forbidden
     - message: nobody signed for these destinations
       expression: |-
         !variables.needsWarrant || (
-        "--destinations=" + variables.terms[14].substring(13) in variables.shells[0].args)
+        "--destinations=" + variables.terms[18].substring(13) in variables.shells[0].args)
       reason: Forbidden
     - message: nobody signed for process control
       expression: |-
         !variables.needsWarrant || (
-        variables.terms[10].substring(15) == "true" || "--process-control=false" in variables.shells[0].args)
+        variables.terms[14].substring(15) == "true" || "--process-control=false" in variables.shells[0].args)
       reason: Forbidden
     - message: nobody signed for downloads
       expression: |-
         !variables.needsWarrant || (
-        variables.terms[15].substring(10) == "true" || variables.shells[0].?args.orValue([]).filter(a, a.startsWith("--downloads=")) == ["--downloads=false"])
+        variables.terms[19].substring(10) == "true" || variables.shells[0].?args.orValue([]).filter(a, a.startsWith("--downloads=")) == ["--downloads=false"])
       reason: Forbidden
     - message: nobody signed for forwarding
       expression: |-
         !variables.needsWarrant || (
-        variables.terms[16].substring(11) == "true" || variables.shells[0].?args.orValue([]).filter(a, a.startsWith("--forwarding=")) == ["--forwarding=false"])
+        variables.terms[20].substring(11) == "true" || variables.shells[0].?args.orValue([]).filter(a, a.startsWith("--forwarding=")) == ["--forwarding=false"])
       reason: Forbidden
     - message: these terms do not hold without the broker
       expression: |-
         !variables.needsWarrant || (
         "--fallback=none" in variables.shells[0].args ||
-        variables.terms[10].substring(15) == "true" ||
-        (variables.terms[7].substring(5) == "true" && variables.terms[9].substring(14) == "false"))
+        variables.terms[14].substring(15) == "true" ||
+        (variables.terms[11].substring(5) == "true" && variables.terms[13].substring(14) == "false"))
       reason: Forbidden
     - message: the shell's --limit is later than was signed for
       expression: |-
         !variables.needsWarrant || (
         size(variables.limits) == 1 &&
         variables.limits[0].matches("^--limit=[0-9]{1,11}$") &&
-        int(variables.limits[0].substring(8)) <= variables.lastSignedAt + 630 + int(variables.terms[17].substring(8)) * 60 + 900)
+        int(variables.limits[0].substring(8)) <= variables.lastSignedAt + 630 + int(variables.terms[21].substring(8)) * 60 + 900)
       reason: Forbidden
     - message: the warrant is for another pod
       expression: |-
         !variables.needsWarrant || (
-        object.metadata.?annotations[?"hangar.io/breakglass-original"].orValue("") == variables.terms[4].substring(4))
+        object.metadata.?annotations[?"hangar.io/breakglass-original"].orValue("") == variables.terms[4].substring(4) ||
+        (variables.terms[6].substring(9) != "" && object.metadata.?annotations[?"hangar.io/breakglass-workload"].orValue("") == variables.terms[6].substring(9)))
       reason: Forbidden
     - message: nobody signed for this network
       expression: |-
         !variables.needsWarrant || (
-        object.metadata.?labels[?"hangar.io/breakglass-egress"].orValue("") == variables.terms[13].substring(8))
+        object.metadata.?labels[?"hangar.io/breakglass-egress"].orValue("") == variables.terms[17].substring(8))
       reason: Forbidden
     - message: nobody signed for a copy in which the app runs
       expression: |-
         !variables.needsWarrant || (
-        variables.terms[7].substring(5) == "false" ||
+        variables.terms[11].substring(5) == "false" ||
         variables.containers.all(c, c.name != variables.terms[5].substring(10) || c.?command.orValue([]) == ["/.breakglass/breakglass-supervisor", "hold"]))
       reason: Forbidden
     - message: the copy would last longer than was signed for
       expression: |-
         !variables.needsWarrant || (
-        duration(object.metadata.?labels[?"cleanup.kyverno.io/ttl"].orValue("")).getSeconds() <= int(variables.terms[17].substring(8)) * 60 + 900)
+        duration(object.metadata.?labels[?"cleanup.kyverno.io/ttl"].orValue("")).getSeconds() <= int(variables.terms[21].substring(8)) * 60 + 900)
       reason: Forbidden
     - message: the approval has lapsed
       expression: |-

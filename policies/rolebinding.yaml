@@ -157,10 +157,10 @@ spec:
         duration(object.metadata.?labels[?"cleanup.kyverno.io/ttl"].orValue("")) >= duration("15m") &&
         duration(object.metadata.?labels[?"cleanup.kyverno.io/ttl"].orValue("")) <= duration("75m"))
       reason: Forbidden
-    - message: "this namespace is at the cluster level: it needs a warrant, with the requester's and an approver's sign-ins, or an admin's for a broken glass"
+    - message: "this namespace is at the cluster level: it needs a warrant, with the requester's and an approver's sign-ins, or one person's for a broken glass"
       expression: |-
         !variables.needsWarrant || (
-        variables.warrantText.matches("^breakglass[.]v2;session=[0-9a-f-]{36};cluster=[A-Za-z0-9%_.!~*'()-]+;namespace=[a-z0-9.-]{1,253};pod=[a-z0-9.-]{1,253};container=[a-z0-9.-]{1,253};mode=(copy|live);hold=(true|false);restart=(true|false);processAccess=(true|false);processControl=(true|false);volumeAccess=(true|false);runAs=([1-9][0-9]{0,9}:[1-9][0-9]{0,9})?;network=[a-z0-9.-]{1,253};destinations=[a-z0-9_.:,\\[\\]-]*;downloads=(true|false);forwarding=(true|false);minutes=(15|30|60);requester=[!-:<-~]{1,254};reason=[0-9a-f]{64}( [!-:<-~]{1,254} [1-9][0-9]{0,10}){1,2}$"))
+        variables.warrantText.matches("^breakglass[.]v2;session=[0-9a-f-]{36};cluster=[A-Za-z0-9%_.!~*'()-]+;namespace=[a-z0-9.-]{1,253};pod=[a-z0-9.-]{1,253};container=[a-z0-9.-]{1,253};workload=([A-Za-z0-9]+/[a-z0-9.-]{1,253})?;revision=[A-Za-z0-9._-]*;image=[A-Za-z0-9._:/@-]*;replaces=([0-9a-f-]{36})?;mode=(copy|live);hold=(true|false);restart=(true|false);processAccess=(true|false);processControl=(true|false);volumeAccess=(true|false);runAs=([1-9][0-9]{0,9}:[1-9][0-9]{0,9})?;network=[a-z0-9.-]{1,253};destinations=[a-z0-9_.:,\\[\\]-]*;downloads=(true|false);forwarding=(true|false);minutes=(15|30|60);requester=[!-:<-~]{1,254};reason=[0-9a-f]{64}( [!-:<-~]{1,254} [1-9][0-9]{0,10}){1,2}$"))
       reason: Forbidden
     - message: the warrant is for another namespace
       expression: |-
@@ -170,7 +170,7 @@ spec:
     - message: the warrant must be signed by its requester, and approved by someone else
       expression: |-
         !variables.needsWarrant || (
-        variables.warrant[1] == variables.terms[18].substring(10) &&
+        variables.warrant[1] == variables.terms[22].substring(10) &&
         (variables.alone || variables.warrant[3] != variables.warrant[1]))
       reason: Forbidden
     - message: 'the witness is allowed a statement that nobody made: remove whatever gives tower-breakglass/tower-breakglass-witness wider rights'
@@ -197,7 +197,7 @@ spec:
           .group("breakglass.hangar.io").resource("statements").namespace(request.namespace)
           .name(variables.warrant[0] + " " + variables.warrant[3] + " " + variables.warrant[4]).check("approve").allowed())
       reason: Forbidden
-    - message: the admin who breaks the glass has not signed in for these terms
+    - message: the person who breaks the glass has not signed in for these terms
       expression: |-
         !variables.needsWarrant || (
         !variables.alone || authorizer.serviceAccount("tower-breakglass", "tower-breakglass-witness")
@@ -217,12 +217,12 @@ spec:
     - message: the warrant is for another mode
       expression: |-
         !variables.needsWarrant || (
-        object.roleRef.name == "tower-breakglass-debug-" + variables.terms[6].substring(5))
+        object.roleRef.name == "tower-breakglass-debug-" + variables.terms[10].substring(5))
       reason: Forbidden
     - message: the grant would last longer than was signed for
       expression: |-
         !variables.needsWarrant || (
-        duration(object.metadata.?labels[?"cleanup.kyverno.io/ttl"].orValue("")).getSeconds() <= int(variables.terms[17].substring(8)) * 60 + 900)
+        duration(object.metadata.?labels[?"cleanup.kyverno.io/ttl"].orValue("")).getSeconds() <= int(variables.terms[21].substring(8)) * 60 + 900)
       reason: Forbidden
     - message: a grant carries the glass-broken mark exactly when one person signed alone
       expression: |-

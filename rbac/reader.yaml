@@ -81,6 +81,7 @@ rules:
       - tower-breakglass-debug-live
       - tower-breakglass-signer-owner
       - tower-breakglass-signer-responder
+      - tower-breakglass-signer-glass
       - tower-breakglass-signer-admin
   - apiGroups:
       - rbac.authorization.k8s.io

@@ -200,3 +200,47 @@ test(
     await cli.shows('opened somewhere else');
   },
 );
+
+test('more keeps the shell open while its request waits, and ~> goes over to the new one, in a pod whose processes both can see', async ({
+  newApp,
+  newCli,
+}) => {
+  const app = await newApp(flight);
+  const cli = newCli(app);
+  await cli.openTerminal();
+  await cli.type(
+    `breakglass debug ${app.name} --live --process-access -r '${REASON}'`,
+  );
+  const first = await awaitedId(cli);
+  await answer(app, app.teammate, first, 'approve');
+  await cli.shows(prompt);
+  await cli.type('sleep 600 & kept=yes');
+  await cli.tmux('send-keys', '~');
+  await cli.tmux('send-keys', '.');
+  await cli.shows('The session waits');
+
+  await cli.type(`clear; breakglass more ${first.slice(0, 8)} -d db.data:5432`);
+  await cli.shows('waits for another owner');
+  await cli.type('echo "kept: $kept"');
+  await cli.shows('kept: yes');
+  const { items } = await ownerOf(app).get<{ items: Session[] }>(
+    '/sessions?state=requested',
+  );
+  expect(items).toMatchObject([
+    { replaces: first, processAccess: true, mode: 'live' },
+  ]);
+  await answer(app, app.teammate, items[0].id, 'approve');
+  await cli.shows('~> goes over');
+  await cli.tmux('send-keys', '~');
+  await cli.tmux('send-keys', '>');
+  await cli.shows('The requester went on in a new session');
+  await ownerOf(app).reaches(first, 'ended');
+  await cli.shows(prompt);
+  await cli.type(
+    'pg_isready -h db.data; echo "app $APP_PID, $(pgrep -c sleep) left"',
+  );
+  await cli.shows(/accepting connections\napp 1, 0 left/);
+  await cli.type('exit 3');
+  await cli.shows('The shell exited');
+  expect((await ownerOf(app).reaches(items[0].id, 'ended')).pod).toBe(app.pod);
+});

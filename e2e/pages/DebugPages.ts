@@ -34,6 +34,14 @@ export class DebugPages {
     return pages;
   }
 
+  /** Within the app, because loading it again takes longer than a session does. */
+  navigate(url: string): Promise<void> {
+    return this.page.evaluate(to => {
+      window.history.pushState(null, '', to);
+      window.dispatchEvent(new PopStateEvent('popstate'));
+    }, url);
+  }
+
   button(name: string | RegExp): Locator {
     return this.page.getByRole('button', { name, exact: true });
   }

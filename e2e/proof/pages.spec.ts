@@ -14,16 +14,8 @@ const levels = [
   ['prod', 'The cluster level: the cluster itself checks'],
 ] as const;
 
-/** Within the app, because loading it again takes longer than a session does. */
-function navigate({ page }: DebugPages, url: string): Promise<void> {
-  return page.evaluate(to => {
-    window.history.pushState(null, '', to);
-    window.dispatchEvent(new PopStateEvent('popstate'));
-  }, url);
-}
-
 async function openForm(pages: DebugPages, environment: string): Promise<void> {
-  await navigate(pages, debugTab({ name: 'shop' }));
+  await pages.navigate(debugTab({ name: 'shop' }));
   await pages.choose(new RegExp(`^${environment}`));
 }
 
@@ -53,7 +45,7 @@ test('an approval goes through on shop-canary in a popup, and on shop-prod by a 
     await expect(developer.panel('Waiting for approval')).toBeVisible();
     expect(popup.isClosed()).toBe(true);
 
-    await navigate(teammate, developer.page.url());
+    await teammate.navigate(developer.page.url());
     await teammate.page.getByRole('textbox', { name: 'Note' }).fill('Go ahead');
     await photograph(teammate.page, 'card-with-sign-in');
     if (environment === 'canary') {

@@ -47,6 +47,7 @@ async function likeTheLab(cluster: Cluster) {
     ...['--service-account', `${namespace}/${name}`],
     ...['--image', process.env.LAB_DEBUG_IMAGE ?? ''],
     ...['--owners', 'shop-prod=team-shop', '--admins', 'admins'],
+    ...['--glass-groups', 'on-call'],
   ]);
   for (const pod of ['web-1', 'web-2']) {
     await cluster.settle({

@@ -30,6 +30,8 @@ export interface AppOptions extends NamespaceOptions {
   cicd?: string;
   /** How many more owners it has, for sessions side by side. */
   crowd?: number;
+  /** Added to its component's metadata. */
+  metadata?(name: string): object;
 }
 
 export interface TestApp {
@@ -97,6 +99,7 @@ export async function createApp({
   portal = labPortal,
   cicd,
   crowd: crowdSize = 0,
+  metadata,
   ...firstNamespace
 }: AppOptions = {}): Promise<TestApp> {
   const name = `app-${randomBytes(4).toString('hex')}`;
@@ -107,6 +110,7 @@ export async function createApp({
     ...Array.from({ length: crowdSize }, (_, index) => `member-${index}`),
   ];
   const entities = entitiesOf(name, members);
+  Object.assign(entities[0].metadata, metadata?.(name));
   const setCicd = (text: string) =>
     writeFileSync(join(directory, 'cicd.yaml'), text);
   const publish = (all: object[]) =>
@@ -132,7 +136,7 @@ export async function createApp({
 
   try {
     const refs = entities.map(
-      ({ kind, metadata }) => `${kind.toLowerCase()}:default/${metadata.name}`,
+      entity => `${entity.kind.toLowerCase()}:default/${entity.metadata.name}`,
     );
     const [namespace] = await Promise.all([
       createNamespace(name, firstNamespace),

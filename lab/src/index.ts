@@ -13,6 +13,7 @@ export {
 } from './cluster/bareControlPlane.ts';
 export {
   BUSYBOX_IMAGE,
+  WEB_IMAGE,
   JAVA_IMAGE,
   PYTHON_IMAGE,
   WAYS_IMAGE,

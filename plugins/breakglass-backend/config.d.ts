@@ -19,6 +19,10 @@ export interface Config {
       adminGroups?: string[];
       responderGroups?: string[];
       auditorGroups?: string[];
+      /** Their members may break the glass on the apps that they own. */
+      glassGroups?: string[];
+      /** With nested, a member of a child group counts for its parents, as an owner and in every list above. Default: direct. */
+      ownership?: 'direct' | 'nested';
       /** Break-glass's own credential for each cluster: exactly one of token, tokenFile and kubeconfig. */
       clusters: {
         [name: string]: {
@@ -111,6 +115,15 @@ export interface Config {
         secret?: string;
         format?: 'json' | 'slack';
       };
+      /** Each hears of the requests, decisions and broken glass on the apps that its group owns. */
+      groupWebhooks?: Array<{
+        group: string;
+        /** @visibility secret */
+        url: string;
+        /** @visibility secret */
+        secret?: string;
+        format?: 'json' | 'slack';
+      }>;
       /** Gets every event of the audit chain, at least once and in order. */
       auditWebhook?: {
         /** @visibility secret */
@@ -166,6 +179,8 @@ export interface Config {
         logBytes?: number;
         indexBytes?: number;
         cicdBytes?: number;
+        /** How many sessions one person may run at once. Default: 1, and at most 3. */
+        sessionsPerPerson?: number;
         requestsPerMinute?: number;
         callsPerMinute?: number;
         pageSize?: number;

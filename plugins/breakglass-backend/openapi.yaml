@@ -154,6 +154,19 @@ paths:
                 $ref: '#/components/schemas/SessionPage'
         default:
           $ref: '#/components/responses/Failure'
+  /attention:
+    get:
+      operationId: getAttention
+      summary: The last week's unanswered requests, and the apps with few approvers
+      responses:
+        '200':
+          description: Of the sessions that the caller may see, and the apps that they own. Admins and auditors get all
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Attention'
+        default:
+          $ref: '#/components/responses/Failure'
   /sessions/{id}:
     parameters:
       - $ref: '#/components/parameters/id'
@@ -774,6 +787,7 @@ components:
             - locked
             - proof-needed
             - proof-refused
+            - hook-refused
             - not-found
             - wrong-state
             - busy
@@ -794,6 +808,7 @@ components:
             - store-unavailable
             - portal-unavailable
             - log-unavailable
+            - hook-unavailable
         message:
           type: string
           description: It is written for the user
@@ -932,18 +947,26 @@ components:
         labelCommand:
           type: string
           description: The command that gives this component a namespace
+        sessionsPerPerson:
+          type: integer
+          description: How many sessions one person may run at once
         glass:
           description: Present if the caller may break the glass. Every user is notified of that, and the webhook too if there is one
           type: object
           properties:
             webhook:
               type: boolean
+            overrulesHooks:
+              type: boolean
+              description: True for an admin, whose glass no request hook stops
           required:
             - webhook
+            - overrulesHooks
       required:
         - environments
         - unreachable
         - labelCommand
+        - sessionsPerPerson
     Environment:
       type: object
       properties:
@@ -1292,8 +1315,12 @@ components:
           type: string
           maxLength: 2000
         breakGlass:
-          description: Admins only. It sounds the alarm and skips approval
+          description: For admins, and for owners in `glassGroups`. It sounds the alarm and skips approval
           type: boolean
+        replaces:
+          description: The requester's own running session in this namespace, which goes on until this one has its shell
+          type: string
+          format: uuid
         via:
           default: api
           description: Which client asks. The approver is told
@@ -1330,6 +1357,25 @@ components:
           type: string
         pod:
           type: string
+        askedPod:
+          description: Present if it was gone by the start, and `pod` took its place
+          type: string
+        workload:
+          description: Where a replacement for the pod is looked for
+          type: object
+          properties:
+            kind:
+              type: string
+            name:
+              type: string
+          required:
+            - kind
+            - name
+        sources:
+          description: What there was to read in the pod that was asked for. A replacement may have nothing else
+          type: array
+          items:
+            type: string
         container:
           type: string
         image:
@@ -1385,6 +1431,48 @@ components:
           type: string
         incidentUrl:
           type: string
+        replaces:
+          description: The session that this one follows
+          type: string
+          format: uuid
+        added:
+          description: 'With `replaces`: what it asks for beyond that session'
+          type: array
+          items:
+            type: string
+        replacedBy:
+          description: The session that followed it
+          type: string
+          format: uuid
+        verdicts:
+          description: What the portal's request hooks said
+          type: array
+          items:
+            type: object
+            properties:
+              hook:
+                type: string
+              outcome:
+                type: string
+                enum:
+                  - allow
+                  - require-approval
+                  - refuse
+                  - failed
+                description: Only an admin's glass gets past `refuse` or `failed`
+              message:
+                type: string
+              onCall:
+                description: What the requester counted as, by being on call
+                type: array
+                items:
+                  type: string
+                  enum:
+                    - responder
+                    - glass
+            required:
+              - hook
+              - outcome
         requester:
           type: string
         via:
@@ -1468,7 +1556,7 @@ components:
             - at
         glassBroken:
           type: boolean
-          description: An admin started it alone
+          description: Its requester started it alone
         reviewDue:
           type: boolean
           description: A broken glass on which nobody has recorded a verdict
@@ -1497,7 +1585,7 @@ components:
           type: array
           items:
             type: string
-          description: What the preview said of this pod
+          description: What is special about `pod`
         createdAt:
           $ref: '#/components/schemas/Time'
         lapsesAt:
@@ -1532,6 +1620,7 @@ components:
           enum:
             - ended
             - terminated
+            - replaced
             - locked
             - access-lost
             - exited
@@ -2363,6 +2452,52 @@ components:
         - entityRef
         - cluster
         - namespace
+    Attention:
+      type: object
+      properties:
+        unanswered:
+          type: array
+          items:
+            $ref: '#/components/schemas/ReportedSession'
+          description: Requests that lapsed while they waited for an approver
+        fewApprovers:
+          type: array
+          items:
+            type: object
+            properties:
+              entityRef:
+                type: string
+              cluster:
+                type: string
+              namespace:
+                type: string
+              owners:
+                type: integer
+                description: How many of its owners could approve there
+              admins:
+                type: integer
+                description: How many admins could, besides
+            required:
+              - entityRef
+              - cluster
+              - namespace
+              - owners
+              - admins
+          description: 'As of now: apps that have fewer than two owners who could approve in a Flight namespace'
+        notSurveyed:
+          type: array
+          items:
+            type: object
+            properties:
+              why:
+                type: string
+            required:
+              - why
+          description: What did not answer, so that `fewApprovers` may lack apps
+      required:
+        - unanswered
+        - fewApprovers
+        - notSurveyed
     Report:
       type: object
       properties:
@@ -2655,6 +2790,45 @@ components:
               - cluster
               - namespace
               - why
+        unanswered:
+          type: array
+          items:
+            $ref: '#/components/schemas/ReportedSession'
+          description: Requests that lapsed while they waited for an approver
+        fewApprovers:
+          type: array
+          items:
+            type: object
+            properties:
+              entityRef:
+                type: string
+              cluster:
+                type: string
+              namespace:
+                type: string
+              owners:
+                type: integer
+                description: How many of its owners could approve there
+              admins:
+                type: integer
+                description: How many admins could, besides
+            required:
+              - entityRef
+              - cluster
+              - namespace
+              - owners
+              - admins
+          description: 'As of now: apps that have fewer than two owners who could approve in a Flight namespace'
+        notSurveyed:
+          type: array
+          items:
+            type: object
+            properties:
+              why:
+                type: string
+            required:
+              - why
+          description: What did not answer, so that `fewApprovers` may lack apps
       required:
         - quarter
         - generatedAt
@@ -2667,6 +2841,9 @@ components:
         - brokenGlass
         - lateReviews
         - notAnchored
+        - unanswered
+        - fewApprovers
+        - notSurveyed
     LockRequest:
       type: object
       properties:

@@ -3,15 +3,9 @@ const { layered, restsOn } = require('../../.eslintrc.layers');
 module.exports = require('@backstage/cli/config/eslint-factory')(__dirname, {
   ...restsOn('common'),
   ...layered(__dirname, [
-    [
-      'audit',
-      'overview',
-      'player',
-      'report',
-      'request',
-      'search',
-      'sessionPage',
-    ],
+    ['audit', 'overview', 'player', 'search', 'sessionPage'],
+    ['more', 'report'],
+    ['request'],
     ['approvals'],
     ['glass'],
     ['evidence', 'locks', 'proof', 'terminal'],

@@ -38,6 +38,7 @@ export function renderLabManifests(debugImage: string): Promise<Manifest[]> {
     // Nothing routes a Service's address here.
     ...['--reaper-api-server', `https://${nodeAddress}:${ports.apiServer}`],
     ...['--owners', 'shop-prod=team-shop', '--admins', 'admins'],
+    ...['--glass-groups', 'on-call'],
     ...['--authentication-config', authenticationConfig, '--cluster', 'lab'],
     ...['--issuer', stepUp.issuer, '--issuer-ca', pki('ca.crt')],
     ...['--client-id', stepUp.clientId, '--factor', `acr=${stepUp.acr}`],

@@ -28,6 +28,7 @@ if (process.env.LAB_KUBERNETES_PLUGIN)
   backend.add(import('@backstage/plugin-kubernetes-backend'));
 
 backend.add(import('@tower/plugin-breakglass-backend'));
+backend.add(import('./incidentHook'));
 
 // Backstage would stay up and never be ready, and the lab would wait for it.
 backend.start().catch(error => {

@@ -108,6 +108,16 @@ export function showTerms(
     ...row('Cluster', terms.cluster),
     ...row('Namespace', terms.namespace),
     ...row('Target', `${terms.pod}, container ${terms.container}`),
+    ...(terms.image ? row('Image', terms.image) : []),
+    ...(terms.workload
+      ? row(
+          'Or else',
+          `Its replacement in ${terms.workload}, with the same container and image.`,
+        )
+      : []),
+    ...(terms.replaces
+      ? row('Replaces', `The requester's session ${terms.replaces}`)
+      : []),
     ...describeTerms(terms).flatMap(({ topic, text, opens }) =>
       row(topic, text, opens ? 'opens' : ''),
     ),

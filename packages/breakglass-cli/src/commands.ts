@@ -42,6 +42,10 @@ const groups: Record<string, Record<string, Entry>> = {
       'list your sessions',
       async () => (await lazily(import('./sessions/lists'))).sessionsCommand(),
     ],
+    more: [
+      'ask for more access or time, and keep the shell meanwhile',
+      async () => (await lazily(import('./sessions/more'))).moreCommand(),
+    ],
     extend: [
       'give a session more time, once',
       async () => (await lazily(import('./sessions/end'))).extendCommand(),

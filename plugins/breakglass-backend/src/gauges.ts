@@ -47,6 +47,8 @@ function backlogsOf(deps: GaugeDeps): Record<string, () => Promise<Backlog>> {
     events: () => unshipped([deps.publisher]),
     notifications: () => notifier.inbox.backlog(),
     webhook: async () => notifier.webhook?.backlog() ?? { count: 0 },
+    'group-webhooks': async () =>
+      notifier.groupWebhooks?.backlog() ?? { count: 0 },
   };
 }
 

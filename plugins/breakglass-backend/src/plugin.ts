@@ -11,6 +11,10 @@ import { catalogServiceRef } from '@backstage/plugin-catalog-node';
 import { eventsServiceRef } from '@backstage/plugin-events-node';
 import { notificationService } from '@backstage/plugin-notifications-node';
 import { signalsServiceRef } from '@backstage/plugin-signals-node';
+import {
+  requestHooksExtensionPoint,
+  type RequestHook,
+} from '@tower/plugin-breakglass-node';
 import { EntitlementWatch } from './actions/entitlement';
 import { Glass } from './actions/Glass';
 import { Locks } from './actions/Locks';
@@ -42,6 +46,7 @@ import { NamespaceWatch } from './drift/NamespaceWatch';
 import { ProxyWatch } from './drift/ProxyWatch';
 import { SnapshotStore } from './drift/SnapshotStore';
 import { Anchoring } from './evidence/Anchoring';
+import { ApproverSurvey } from './evidence/ApproverSurvey';
 import { AuditHeads } from './evidence/AuditHeads';
 import { registerGauges } from './gauges';
 import { Access } from './http/Access';
@@ -52,6 +57,7 @@ import { Sockets } from './http/Sockets';
 import { StreamSockets } from './http/StreamSockets';
 import { TerminalSockets } from './http/TerminalSockets';
 import { listenForUpgrades } from './http/upgrades';
+import { groupWebhooksChannel } from './notifications/groupWebhooks';
 import { inboxChannel } from './notifications/inbox';
 import { Notifier } from './notifications/Notifier';
 import { nudgePages } from './notifications/signals';
@@ -71,12 +77,18 @@ import { readSettings } from './settings';
 import { leaseMs, scheduleSweep } from './sweep';
 import { CicdReader } from './targets/CicdReader';
 import { Directory } from './targets/Directory';
+import { RequestHooks } from './targets/RequestHooks';
 import { Targets } from './targets/Targets';
 import { Typists } from './terminal/Typists';
 
 export const breakglassPlugin = createBackendPlugin({
   pluginId: 'breakglass',
   register(env) {
+    const added: RequestHook[] = [];
+    env.registerExtensionPoint(requestHooksExtensionPoint, {
+      addHook: hook => void added.push(hook),
+    });
+
     env.registerInit({
       deps: {
         actions: actionsRegistryServiceRef,
@@ -138,11 +150,13 @@ export const breakglassPlugin = createBackendPlugin({
           limits: settings.limits,
           allowedTerms: settings.allowedTerms,
         });
+        const hooks = new RequestHooks({ hooks: added, clock, logger });
 
         // What is stored.
         const audit = new AuditLog({ db, auditor, logger, clock });
         const chain = new AuditChain(db);
-        const store = new SessionStore({ db, audit });
+        const store = new SessionStore({ db, audit, ...settings.limits });
+        const lockStore = new LockStore({ db, audit });
         const documents = new Documents(db);
         const index = new SearchIndex(db);
         const mutex = new DbMutex({ db, clock });
@@ -154,7 +168,7 @@ export const breakglassPlugin = createBackendPlugin({
         });
 
         // What follows from an audit event.
-        const { webhook, auditWebhook } = settings;
+        const { webhook, groupWebhooks, auditWebhook } = settings;
         const notifier = new Notifier({
           db,
           store,
@@ -162,6 +176,16 @@ export const breakglassPlugin = createBackendPlugin({
           logger,
           inbox: inboxChannel({ notifications, directory }),
           webhook: webhook && webhookChannel({ webhook, appUrl, clock }),
+          groupWebhooks:
+            groupWebhooks.length > 0
+              ? groupWebhooksChannel({
+                  groupWebhooks,
+                  directory,
+                  appUrl,
+                  clock,
+                  logger,
+                })
+              : undefined,
         });
         audit.follow(notifier);
         audit.follow(nudgePages({ signals, logger }));
@@ -234,7 +258,7 @@ export const breakglassPlugin = createBackendPlugin({
 
         // What people can do.
         const locks = new Locks({
-          lockStore: new LockStore({ db, audit }),
+          lockStore,
           store,
           runners,
           directory,
@@ -251,6 +275,7 @@ export const breakglassPlugin = createBackendPlugin({
         const requests = new Requests({
           store,
           targets,
+          hooks,
           locks,
           proofs,
           recorder,
@@ -271,7 +296,6 @@ export const breakglassPlugin = createBackendPlugin({
           clock,
         });
         const glass = new Glass({
-          targets,
           requests,
           store,
           audit,
@@ -329,7 +353,14 @@ export const breakglassPlugin = createBackendPlugin({
               locks,
               proxyWatch,
             }),
-            access: new Access(permissions, directory),
+            access: new Access(permissions, directory, hooks),
+            survey: new ApproverSurvey({
+              clusters,
+              directory,
+              lockStore,
+              keys: settings.labels,
+              clock,
+            }),
             logs: new Logs({ clusters, audit, settings }),
             streams,
             requests,
@@ -403,6 +434,7 @@ export const breakglassPlugin = createBackendPlugin({
           namespaces: () => namespaces.lookIfDue(),
           notifications: () => notifier.inbox.runDue(),
           webhook: () => notifier.webhook?.runDue(),
+          'group-webhooks': () => notifier.groupWebhooks?.runDue(),
           tickets: () => tickets.dropExpired(),
           chain: () => chain.link(),
           anchors: () => anchoring.anchorDue(),

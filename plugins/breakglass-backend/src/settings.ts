@@ -10,6 +10,7 @@ import {
   forbiddableTerms,
   maxTerminalSide,
   messageOf,
+  mostSessionsPerPerson,
 } from '@tower/plugin-breakglass-common/internal';
 import {
   defaultLabelKeys,
@@ -57,13 +58,12 @@ function attempt<In, Out>(read: (value: In) => Out) {
   };
 }
 
-const groups = z.array(
-  text.transform(
-    attempt(ref =>
-      stringifyEntityRef(parseEntityRef(ref, { defaultKind: 'group' })),
-    ),
+const group = text.transform(
+  attempt(ref =>
+    stringifyEntityRef(parseEntityRef(ref, { defaultKind: 'group' })),
   ),
 );
+const groups = z.array(group);
 
 const duration = z
   .union(
@@ -193,6 +193,16 @@ const webhook = z
     'needs a secret to sign with',
   );
 
+export type Webhook = z.infer<typeof webhook>;
+
+const groupWebhooks = z
+  .array(webhook.safeExtend({ group }))
+  .refine(
+    list => new Set(list.map(each => each.group)).size === list.length,
+    'must name each group once',
+  )
+  .default([]);
+
 const stepUp = z.strictObject({
   ...providerSchema.shape,
   pageUrl: secureAddress,
@@ -230,6 +240,8 @@ const settingsSchema = (env: NodeJS.ProcessEnv) =>
     adminGroups: groups.default(['group:default/admins']),
     responderGroups: groups.default([]),
     auditorGroups: groups.default([]),
+    glassGroups: groups.default([]),
+    ownership: z.enum(['direct', 'nested']).default('direct'),
     clusters: z.record(text, credential),
     allowedTerms,
     recordings: recordings(env).optional(),
@@ -245,6 +257,7 @@ const settingsSchema = (env: NodeJS.ProcessEnv) =>
       .optional(),
     stepUp: stepUp.optional(),
     webhook: webhook.optional(),
+    groupWebhooks,
     auditWebhook: z
       .strictObject({ url: address, secret: signingSecret })
       .optional(),
@@ -299,6 +312,14 @@ const settingsSchema = (env: NodeJS.ProcessEnv) =>
         logBytes: limit(1 * MiB),
         indexBytes: limit(16 * MiB),
         cicdBytes: limit(1 * MiB),
+        sessionsPerPerson: limit(1).pipe(
+          z
+            .number()
+            .max(
+              mostSessionsPerPerson,
+              `must be at most ${mostSessionsPerPerson}`,
+            ),
+        ),
         requestsPerMinute: limit(60),
         callsPerMinute: limit(600),
         pageSize: limit(200),

@@ -7,6 +7,7 @@ export const errorStatus = {
   locked: 403,
   'proof-needed': 403,
   'proof-refused': 403,
+  'hook-refused': 403,
   'not-found': 404,
   'wrong-state': 409,
   busy: 409,
@@ -27,6 +28,7 @@ export const errorStatus = {
   'store-unavailable': 503,
   'portal-unavailable': 503,
   'log-unavailable': 503,
+  'hook-unavailable': 503,
 } as const;
 
 export type ErrorCode = keyof typeof errorStatus;
@@ -44,6 +46,7 @@ const passingCodes: readonly ErrorCode[] = [
   'store-unavailable',
   'portal-unavailable',
   'log-unavailable',
+  'hook-unavailable',
 ];
 
 /** Whether the same call may work a little later, with nothing changed by anyone. */

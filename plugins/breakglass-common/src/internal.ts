@@ -1,9 +1,11 @@
 // What break-glass's own packages share. Any release may change it.
 export * from './activity';
+export * from './additions';
 export * from './answers';
 export * from './approvals';
 export * from './asciicast';
 export * from './client';
+export * from './concurrency';
 export * from './defaultTarget';
 export * from './destinations';
 export * from './errors';
@@ -11,10 +13,12 @@ export * from './events';
 export * from './evidence';
 export * from './names';
 export * from './proof';
+export * from './replacement';
 export * from './request';
 export * from './session';
 export * from './socket';
 export * from './states';
 export * from './streams';
 export * from './targets';
+export * from './verdicts';
 export * from './wording';

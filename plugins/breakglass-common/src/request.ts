@@ -224,7 +224,15 @@ export const sessionRequestSchema = choices
     breakGlass: z
       .boolean()
       .optional()
-      .describe('Admins only. It sounds the alarm and skips approval'),
+      .describe(
+        'For admins, and for owners in `glassGroups`. It sounds the alarm and skips approval',
+      ),
+    replaces: z
+      .uuid()
+      .optional()
+      .describe(
+        "The requester's own running session in this namespace, which goes on until this one has its shell",
+      ),
     via: z
       .enum(vias)
       .exclude(['action'])

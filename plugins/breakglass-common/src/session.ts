@@ -8,6 +8,7 @@ export const sessionStateSchema = z.enum(sessionStates);
 export const endReasons = [
   'ended',
   'terminated',
+  'replaced',
   'locked',
   'access-lost',
   'exited',

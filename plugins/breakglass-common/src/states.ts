@@ -28,7 +28,7 @@ export const runningStates: readonly SessionState[] = [
   'ending',
 ];
 
-/** A person has at most one session in these states. */
+/** It waits, or it has a shell. These count against a person's limit. */
 export const openStates: readonly SessionState[] = [
   ...waitingStates,
   'starting',

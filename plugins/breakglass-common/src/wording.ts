@@ -116,7 +116,7 @@ function describeNetwork({ mode, network, destinations }: Terms): Wording {
         ? ` The copy has the ${network} egress profile.`
         : '';
     return {
-      text: `The shell reaches only ${new Intl.ListFormat('en').format(destinations)}, if the cluster's network policies let it.${profile} ${caveat}`,
+      text: `The shell reaches only ${listed(destinations)}, if the cluster's network policies let it.${profile} ${caveat}`,
     };
   }
   if (network === 'none') {
@@ -161,6 +161,7 @@ export const viaText: Record<Via, string> = {
 export const endReasonText: Record<EndReason, string> = {
   ended: 'The requester ended the session.',
   terminated: 'An admin ended the session.',
+  replaced: 'The requester went on in a new session.',
   locked: 'An admin locked this user, app or cluster.',
   'access-lost': 'The requester may no longer debug this app.',
   exited: 'The shell exited.',
@@ -180,6 +181,10 @@ export const endReasonText: Record<EndReason, string> = {
   'shell-lost': 'The debug container stopped, or could no longer be reached.',
   'start-failed': 'The session could not start.',
 };
+
+export function listed(phrases: string[]): string {
+  return new Intl.ListFormat('en').format(phrases);
+}
 
 export function formatBytes(bytes: number): string {
   if (bytes < 1000) return `${bytes} bytes`;

@@ -1,7 +1,7 @@
 /**
- * The Kubernetes objects of break-glass. It has no public API.
+ * The extension point of break-glass, for a portal's own backend modules.
  *
  * @packageDocumentation
  */
 
-export {};
+export * from './hooks';

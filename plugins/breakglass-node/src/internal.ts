@@ -20,6 +20,13 @@ export {
   processAccessPatch,
 } from './session/live';
 export { planSession } from './session/plan';
+export {
+  lineageOf,
+  takesPlace,
+  whyNotCovered,
+  type Lineage,
+} from './session/replacement';
+export { revisionOf, workloadOf, writeWorkload } from './session/workload';
 export type { Launch } from './session/shell';
 export { approvalLevel, namespaceTier } from './tier';
 export {

@@ -19,6 +19,7 @@ export const annotations = {
   warrant: 'hangar.io/breakglass-warrant',
   processAccess: 'hangar.io/breakglass-process-access',
   original: 'hangar.io/breakglass-original',
+  workload: 'hangar.io/breakglass-workload',
   description: 'hangar.io/breakglass-description',
 } as const;
 

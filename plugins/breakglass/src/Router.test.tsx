@@ -324,7 +324,7 @@ describe('breaking the glass', () => {
     const button = (await find('Break the glass')).closest('button');
     await waitFor(() => expect(button).toBeEnabled(), { timeout: 20_000 });
     await userEvent.click(button);
-    await find(/End or cancel it first/);
+    await find(/open session in shop-dev. End it first/);
     expect(
       screen.getByText('Alert everyone and start').closest('button'),
     ).toBeDisabled();

@@ -15,6 +15,7 @@ import { eachParsedBy, nameSchema, parsedBy } from '../arguments';
 export interface ProofFlags {
   owners?: Signers['owners'];
   responders?: string[];
+  glassGroups?: string[];
   admins?: string[];
   authenticationConfig?: string;
   cluster?: string;
@@ -65,6 +66,11 @@ export function withProofOptions(command: Command): Command {
       eachParsedBy(nameSchema),
     )
     .option(
+      '--glass-groups <group>',
+      'a group whose members may break the glass where they are owners; repeatable',
+      eachParsedBy(nameSchema),
+    )
+    .option(
       '--admins <group>',
       'a group that may request, approve and break the glass anywhere; repeatable',
       eachParsedBy(nameSchema),
@@ -108,9 +114,10 @@ export function withProofOptions(command: Command): Command {
 export function signersOf({
   owners = [],
   responders = [],
+  glassGroups = [],
   admins = [],
 }: ProofFlags): Signers {
-  return { owners, responders, admins };
+  return { owners, responders, glass: glassGroups, admins };
 }
 
 /** It is a file of the API server's, and no object of the cluster, so it is kept out of the other output. */

@@ -28,15 +28,20 @@ const list = (text: string, earlier: string[] = []) => [
 ];
 
 export function withAskOptions(command: Command): Command {
-  return command
+  command
     .optionsGroup('Where and why:')
     .option('-e, --env <name>', 'an environment, or its namespace')
     .option('--cluster <name>', 'if the environment is in more than one')
     .option('-p, --pod <name>', 'a pod or a workload (default: a ready pod)')
-    .option('-c, --container <name>', "(default: the pod's default container)")
+    .option('-c, --container <name>', "(default: the pod's default container)");
+  return withTermOptions(command);
+}
+
+export function withTermOptions(command: Command): Command {
+  return command
     .option('-r, --reason <text>', 'why, for the approver and the auditors')
     .option('--incident-url <link>', 'the incident')
-    .option('--break-glass', 'admins only: skip approval, and sound the alarm')
+    .option('--break-glass', 'skip approval, if you may, and sound the alarm')
     .optionsGroup('Terms:')
     .addOption(
       new Option(

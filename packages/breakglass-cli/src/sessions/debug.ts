@@ -8,6 +8,7 @@ import { Command } from 'commander';
 import { formatClock, say } from '../output';
 import { connect } from '../portal/connect';
 import { attachTerminal, escapeHelp } from '../terminal/attachTerminal';
+import { FollowUp } from '../terminal/FollowUp';
 import { assertTerminal, terminalSize } from '../terminal/LocalTerminal';
 import { ask, withAskOptions, type AskFlags } from './ask';
 import { exitAfter } from './interrupt';
@@ -60,14 +61,16 @@ export function attachCommand(): Command {
 }
 
 /** Answers the shell's own status, if it exited. */
-async function useShell(
+export async function useShell(
   client: BreakglassClient,
   session: Session,
   signal: AbortSignal,
+  askedForMore?: Session,
 ): Promise<number> {
   const id = shortId(session);
   say(escapeHelp);
-  const parting = await attachTerminal(client, session, signal);
+  const followUp = askedForMore && new FollowUp(client, askedForMore);
+  const parting = await attachTerminal(client, session, signal, followUp);
   switch (parting.phase) {
     case 'left': {
       const { returnBy } = parting;
@@ -90,7 +93,23 @@ async function useShell(
       const isActive = ({ state }: Session) => state === 'active';
       const ended = await waitWhile(client, session, isActive, { signal });
       say(`${whyNoShell(ended)} Its recording: ${ended.link}`);
-      return ended.exitCode ?? (ended.endReason === 'ended' ? 0 : 1);
+      if (followUp?.next) {
+        const next = await client.session(followUp.next);
+        return useShell(
+          client,
+          await openSession(client, next, signal),
+          signal,
+        );
+      }
+      const next = ended.replacedBy ?? askedForMore?.id;
+      if (next)
+        say(
+          `To go on in the new one: breakglass attach ${shortId({ id: next })}`,
+        );
+      return (
+        ended.exitCode ??
+        (['ended', 'replaced'].includes(ended.endReason ?? '') ? 0 : 1)
+      );
     }
   }
 }

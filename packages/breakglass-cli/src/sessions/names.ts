@@ -5,7 +5,7 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import { connect, type Portal } from '../portal/connect';
 
-export const shortId = ({ id }: Session) => id.slice(0, 8);
+export const shortId = ({ id }: Pick<Session, 'id'>) => id.slice(0, 8);
 
 export const isWholeId = (text: string) =>
   /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(text);

@@ -21,6 +21,18 @@ const steps: Record<StartStep, string> = {
   attach: 'Waiting for the shell',
 };
 
+export function sayWhoMustAct({ state, link, verdicts = [] }: Session): void {
+  if (state === 'requested') {
+    for (const { hook, outcome, message } of verdicts)
+      if (outcome === 'require-approval') say(`${hook}: ${message}`);
+    say(`Another owner or an admin must approve it, at ${link}`);
+  }
+  if (state === 'unproved') {
+    say(`Confirm it with your second factor, at ${link}`);
+    if (process.stderr.isTTY || process.env.BROWSER) void openBrowser(link);
+  }
+}
+
 /** Waits for whoever must still act, and starts the session. What it prints is only for a terminal, unless a person is needed. */
 export async function openSession(
   client: BreakglassClient,
@@ -30,18 +42,13 @@ export async function openSession(
 ): Promise<Session> {
   let state: Session['state'] | undefined;
   function onSession(session: Session) {
-    const { link, lapsesAt, now, progress, approver } = session;
+    const { lapsesAt, now, progress, approver } = session;
     if (session.state !== state) {
       if (state === 'requested' && approver)
         say(
           `${displayName(approver)} approved it. ${session.decision?.note ?? ''}`.trim(),
         );
-      if (session.state === 'requested')
-        say(`Another owner or an admin must approve it, at ${link}`);
-      if (session.state === 'unproved') {
-        say(`Confirm it with your second factor, at ${link}`);
-        if (process.stderr.isTTY || process.env.BROWSER) void openBrowser(link);
-      }
+      sayWhoMustAct(session);
       state = session.state;
     }
     if (waitsForPerson(session) && lapsesAt)
@@ -57,6 +64,10 @@ export async function openSession(
     const decided = await waitWhile(client, asked, waitsForPerson, watch);
     signal.throwIfAborted();
     const session = await activate(client, decided, size?.(), watch);
+    if (session.askedPod && decided.state === 'approved')
+      say(
+        `${session.askedPod} was gone, so the session is on its replacement, ${session.pod}.`,
+      );
     signal.throwIfAborted();
     return session;
   } finally {

@@ -9,6 +9,7 @@ import { WebSocket } from 'ws';
 import { formatClock } from '../output';
 import { Countdown } from './Countdown';
 import { EscapeKeys } from './EscapeKeys';
+import type { FollowUp } from './FollowUp';
 import { LocalTerminal, terminalSize } from './LocalTerminal';
 import { newsOf, type News } from './news';
 
@@ -29,6 +30,7 @@ export async function attachTerminal(
   client: BreakglassClient,
   session: Session,
   signal: AbortSignal,
+  followUp?: FollowUp,
 ): Promise<Parting> {
   const { id } = session;
   const { stdin, stdout } = process;
@@ -65,8 +67,9 @@ export async function attachTerminal(
   const leave = () => part({ phase: 'left', returnBy: connection.returnBy });
 
   let uncoverAt = Infinity;
+  let isOver = false;
   const notify = (text: string) => {
-    if (terminal.notify(text)) uncoverAt = Date.now() + coverMs;
+    if (!isOver && terminal.notify(text)) uncoverAt = Date.now() + coverMs;
   };
   const extend = () =>
     client.extend(id).then(
@@ -79,6 +82,7 @@ export async function attachTerminal(
   const escapes = new EscapeKeys({
     '.': leave,
     '+': extend,
+    '>': followUp && (() => followUp.start().then(notify)),
     '?': () => notify(escapeHelp),
   });
   function onKeys(typed: Buffer) {
@@ -107,6 +111,11 @@ export async function attachTerminal(
   }
   const timers = [
     setInterval(tick, 250),
+    followUp &&
+      setInterval(
+        () => followUp.look().then(news => news && notify(news)),
+        2000,
+      ),
     // Its page can extend it too.
     setInterval(
       () =>
@@ -125,6 +134,7 @@ export async function attachTerminal(
   connection.connect();
 
   const parting = await parted;
+  isOver = true;
   timers.forEach(clearInterval);
   stdin.off('data', onKeys);
   stdout.off('resize', resize);

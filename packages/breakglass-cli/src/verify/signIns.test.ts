@@ -101,6 +101,29 @@ it('true sign-ins pass long after their tokens expired, also with the restart tu
     expect(await verify(path)).toMatchObject({ code: 0, faults: [] });
 });
 
+it("a pod's replacement passes only if its workload and image were signed for", async () => {
+  const workload = 'Deployment/web';
+  const moved = { ...base.target, pod: 'web-new', askedPod: base.target.pod };
+  const signedFor = { ...terms, workload };
+  const proofs = [
+    proofOf('request', 'developer', { signedFor }),
+    proofOf('approve', 'teammate', { signedFor }),
+  ];
+  const faultsOf = async (signIns, target, more = {}) =>
+    (await verify(evidenceOf(signIns, { target, ...more }))).faults.join();
+  expect(await faultsOf(proofs, { ...moved, workload })).toBe('');
+  expect(await faultsOf([request, approval], moved)).toContain('in: pod.');
+  expect(
+    await faultsOf(proofs, { ...moved, workload: 'Deployment/admin' }),
+  ).toContain('in: workload.');
+  expect(
+    await faultsOf(proofs, { ...moved, workload, image: 'web:2' }),
+  ).toContain('in: image.');
+  expect(
+    await faultsOf(proofs, { ...moved, workload }, { replaces: randomUUID() }),
+  ).toContain('in: replaces.');
+});
+
 it('the portal level needs no sign-in', async () => {
   const path = evidenceOf([], {
     approval: { level: 'portal', glassBroken: false },

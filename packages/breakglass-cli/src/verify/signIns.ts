@@ -70,6 +70,11 @@ function termsSignedIn({ statement }: Proof, manifest: Manifest): SignedTerms {
     ...manifest.target,
     ...termsInManifest(manifest),
     session: manifest.sessionId,
+    // Another pod counts only where a workload was signed for, in which to find it.
+    pod: (signed.workload && manifest.target.askedPod) || manifest.target.pod,
+    // A statement of 0.1.0 has none.
+    image: signed.image && manifest.target.image,
+    replaces: manifest.replaces,
     reason: reasonHash(manifest.reason),
     // The manifest has the catalog's name, and only the portal links the two.
     requester: signed.requester,

@@ -4,6 +4,7 @@ import {
   createServiceFactory,
 } from '@backstage/backend-plugin-api';
 import { mockCredentials, mockServices } from '@backstage/backend-test-utils';
+import { stringifyEntityRef } from '@backstage/catalog-model';
 import { catalogServiceRef } from '@backstage/plugin-catalog-node';
 import { catalogServiceMock } from '@backstage/plugin-catalog-node/testUtils';
 import { notificationService } from '@backstage/plugin-notifications-node';
@@ -46,7 +47,23 @@ export function mockBackstage() {
         : 'ALLOW',
     })),
   );
-  const catalog = catalogServiceMock({ entities });
+  let listed = entities;
+  const catalog = {
+    ...Object.fromEntries(
+      ['getEntityByRef', 'getEntitiesByRefs', 'getEntities'].map(call => [
+        call,
+        request => catalogServiceMock({ entities: listed })[call](request),
+      ]),
+    ),
+    /** Each takes the place of any that has its name. */
+    add(...added) {
+      const names = added.map(stringifyEntityRef);
+      listed = [
+        ...listed.filter(each => !names.includes(stringifyEntityRef(each))),
+        ...added,
+      ];
+    },
+  };
   const notify = jest.fn();
   /** What Backstage's auditor was told. */
   const audited = [];

@@ -48,7 +48,10 @@ export function newSession(overrides: Partial<NewSession> = {}): NewSession {
 }
 
 /** A migrated database, the classes that sit right on it, and a clock that the test moves. */
-export async function openStore(id: (typeof eachDatabase)[number][0]) {
+export async function openStore(
+  id: (typeof eachDatabase)[number][0],
+  sessionsPerPerson = 1,
+) {
   const db = await openDatabase(
     mockServices.database({ knex: await emptyDatabase(id) }),
   );
@@ -63,7 +66,7 @@ export async function openStore(id: (typeof eachDatabase)[number][0]) {
     logger: mockServices.logger.mock(),
     clock,
   });
-  const store = new SessionStore({ db, audit });
+  const store = new SessionStore({ db, audit, sessionsPerPerson });
   const leases = new LeaseStore({ store, audit, clock, lengthMs: leaseLength });
 
   async function start(overrides: Partial<NewSession> = {}) {

@@ -25,6 +25,7 @@ describe.each(eachDatabase)('on %s', database => {
       mutex: new DbMutex(lab),
       settings: {
         webhook,
+        limits: { sessionsPerPerson: 1 },
         clocks: {
           approval: hour,
           reviewReminder: 24 * hour,
@@ -32,16 +33,22 @@ describe.each(eachDatabase)('on %s', database => {
         },
       },
       recorder: { assertConfigured() {} },
-      targets: {
-        resolve: async () => ({ needsApproval: true, terms: termsOf({}) }),
+      requests: {
+        create,
+        whyRefused() {},
+        replacedBy() {},
+        resolve: async () => ({
+          needsApproval: true,
+          terms: termsOf({}),
+          pod: {},
+        }),
       },
-      requests: { create, whyRefused() {} },
     };
     const glass = new Glass(deps);
     const reviews = new Reviews(deps);
     const breakGlass = () =>
       glass.break(
-        { ref: 'user:default/admin' },
+        { ref: 'user:default/admin', isAdmin: true },
         { ref: 'component:default/shop' },
         newSession(),
       );

@@ -1,6 +1,7 @@
 import {
   BreakglassError,
   displayName,
+  failureOf,
   messageOf,
   openStates,
   termsOf,
@@ -12,16 +13,18 @@ import type { Clock } from '../clock';
 import type { DbMutex } from '../database/DbMutex';
 import type { Notifier } from '../notifications/Notifier';
 import type { Recorder } from '../recording/Recorder';
+import { holdsPod, whyBusy, type Wanted } from '../sessions/busy';
 import { oneOf } from '../sessions/conditions';
 import { cancellation, type SessionRecord } from '../sessions/record';
 import type { SessionStore } from '../sessions/SessionStore';
 import type { Settings } from '../settings';
 import type { App, Person } from '../targets/Directory';
-import type { Target, Targets } from '../targets/Targets';
+import { whyNotGlassBreaker } from '../targets/ownership';
+import { whyHooksRefuse } from '../targets/RequestHooks';
+import type { Target } from '../targets/Targets';
 import type { Asked, Requests } from './Requests';
 
 export interface GlassDeps {
-  targets: Targets;
   requests: Requests;
   store: SessionStore;
   audit: AuditLog;
@@ -32,66 +35,67 @@ export interface GlassDeps {
   clock: Clock;
 }
 
-/** An admin's way round the second person. The alarm comes first, and a review afterwards. */
+/** The way round the second person. The alarm comes first, and a review afterwards. */
 export class Glass {
   constructor(private readonly deps: GlassDeps) {}
 
-  async break(admin: Person, app: App, request: Asked): Promise<SessionRecord> {
-    const { recorder, targets, requests, mutex } = this.deps;
-    // This only reads. Its failure is thrown after the alarm, so that an attempt that fails is known too.
-    const resolving = targets.resolve(admin, app, request);
-    const target = await resolving.catch(() => undefined);
-    if (target?.needsApproval === false) {
-      throw new BreakglassError(
-        'malformed',
-        `breakGlass: ${request.namespace} is Ground, so there is no glass to break.`,
-      );
-    }
+  async break(
+    person: Person,
+    app: App,
+    request: Asked,
+  ): Promise<SessionRecord> {
+    const { recorder, requests, mutex } = this.deps;
+    // These only read. A failure is thrown after the alarm, so that an attempt that fails is known too.
+    const replacing = requests.replacedBy(person, app, request);
+    const resolving = requests.resolve(person, app, request);
+    const [, resolution] = await Promise.allSettled([replacing, resolving]);
+    const target = assertBreakable(person, app, request, resolution);
 
-    const subject = subjectOf(admin, app, request, target);
+    const subject = subjectOf(person, app, request, target);
     // In turn, so that a request which comes twice finds its first alarm.
-    return mutex.runExclusive(`glass ${admin.ref}`, async () => {
+    return mutex.runExclusive(`glass ${person.ref}`, async () => {
       const earlier = await this.earlierAttempt(subject);
       if (earlier?.session) return earlier.session;
       const id = earlier?.id ?? (await this.recordAlarm(subject));
       await this.deliverAlarm(id);
 
       recorder.assertConfigured();
-      const resolved = await resolving;
+      const [replaced, resolved] = [await replacing, await resolving];
       const refusal =
-        (await requests.whyRefused(admin, app, resolved)) ?? resolved.refusal;
+        (await requests.whyRefused(person, app, resolved)) ?? resolved.refusal;
       if (refusal) throw refusal;
-      await this.clearTheWay(admin, resolved);
-      return requests.create(id, admin, app, request, resolved);
+      await this.clearTheWay({
+        ...subject,
+        podUid: resolved.pod.metadata?.uid ?? '',
+      });
+      return requests.create(id, person, app, request, resolved, replaced);
     });
   }
 
-  /** The glass is broken because a request went unanswered, so that request must not hold the admin's place, or the pod's. */
-  private async clearTheWay(
-    admin: Person,
-    { cluster, pod, terms }: Target,
-  ): Promise<void> {
-    const { store, clock } = this.deps;
+  /** The glass is broken because a request went unanswered, so that request must not hold the person's place, or the pod's. */
+  private async clearTheWay(wanted: Wanted): Promise<void> {
+    const { store, clock, settings } = this.deps;
+    const { requester, cluster, namespace } = wanted;
+    const states = ['unproved', 'requested'] as const;
+    const isInTheWay = (other: SessionRecord) =>
+      states.some(state => state === other.state) &&
+      (holdsPod(other, wanted) ||
+        (other.requester === requester &&
+          other.cluster === cluster &&
+          other.namespace === namespace));
+    const rivals = await store.rivalsOf(wanted);
+    const staying = rivals.filter(other => !isInTheWay(other));
+    // The glass is about to be refused as busy, so it would gain nothing by cancelling.
+    if (whyBusy(wanted, 'ready', staying, settings.limits.sessionsPerPerson))
+      return;
+
     const error: Failure = {
       code: 'busy',
-      message: `${displayName(admin.ref)} broke the glass instead.`,
+      message: `${displayName(requester)} broke the glass instead.`,
     };
-    const states = ['unproved', 'requested'] as const;
-    const [own] = await store.list({
-      requester: admin.ref,
-      states: openStates,
-    });
-    // The admin is about to be refused as busy, so nobody's request is in the way.
-    if (own && !states.some(state => state === own.state)) return;
-    for (const waiting of await store.list({ states })) {
-      const holdsPod =
-        terms.mode === 'live' &&
-        waiting.mode === 'live' &&
-        waiting.cluster === cluster &&
-        waiting.podUid === pod.metadata?.uid;
-      if (!holdsPod && waiting.requester !== admin.ref) continue;
-      await store.move(waiting.id, 'cancel', {
-        actor: admin.ref,
+    for (const { id } of rivals.filter(isInTheWay)) {
+      await store.move(id, 'cancel', {
+        actor: requester,
         onlyIf: { state: oneOf(states) },
         changes: cancellation(clock(), error),
         details: { ...error },
@@ -133,7 +137,7 @@ export class Glass {
     try {
       await notifier.deliverAlarm(sessionId);
     } catch (error) {
-      // The webhook's copy is safe in its queue, and a dead webhook must not keep an admin out.
+      // The webhook's copy is safe in its queue, and a dead webhook must not keep anyone out.
       if (settings.webhook) return;
       throw new BreakglassError(
         'not-configured',
@@ -143,12 +147,38 @@ export class Glass {
   }
 }
 
+/** No alarm sounds where there is no glass, or for someone who may not break it. Answers the target, if it was found. */
+function assertBreakable(
+  person: Person,
+  app: App,
+  { namespace }: Asked,
+  resolution: PromiseSettledResult<Target>,
+): Target | undefined {
+  if (resolution.status === 'rejected') {
+    // An owner's right comes from the namespace, so without it they have none.
+    const { code } = failureOf(resolution.reason);
+    if (!person.isAdmin && (code === 'not-allowed' || code === 'not-a-target'))
+      throw resolution.reason;
+    return undefined;
+  }
+  const target = resolution.value;
+  const refusal =
+    whyNotGlassBreaker(person, { ...app, pinnedOwner: target.pinnedOwner }) ??
+    (person.isAdmin ? undefined : whyHooksRefuse(target.verdicts));
+  if (refusal) throw refusal;
+  if (target.needsApproval) return target;
+  throw new BreakglassError(
+    'malformed',
+    `breakGlass: ${namespace} is Ground, so there is no glass to break.`,
+  );
+}
+
 type Alarm = ReturnType<typeof subjectOf>;
 
-function subjectOf(admin: Person, app: App, request: Asked, target?: Target) {
-  const { cluster, namespace, pod, reason, incidentUrl } = request;
+function subjectOf(person: Person, app: App, request: Asked, target?: Target) {
+  const { cluster, namespace, pod, reason, incidentUrl, replaces } = request;
   return {
-    requester: admin.ref,
+    requester: person.ref,
     entityRef: app.ref,
     cluster,
     namespace,
@@ -156,6 +186,8 @@ function subjectOf(admin: Person, app: App, request: Asked, target?: Target) {
     container: target?.container ?? request.container,
     reason,
     incidentUrl,
+    replaces,
+    pinnedOwner: target?.pinnedOwner,
     ...(target?.terms ?? termsOf(request)),
   };
 }

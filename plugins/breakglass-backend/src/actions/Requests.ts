@@ -1,11 +1,14 @@
 import {
+  additionsOf,
   allows,
   BreakglassError,
   displayName,
   type Approval,
   type SessionRequest,
+  type Verdict,
   type Via,
 } from '@tower/plugin-breakglass-common/internal';
+import { lineageOf } from '@tower/plugin-breakglass-node/internal';
 import { randomUUID } from 'node:crypto';
 import { iso, type Clock } from '../clock';
 import type { Recorder } from '../recording/Recorder';
@@ -14,17 +17,22 @@ import { cancellation, type SessionRecord } from '../sessions/record';
 import type { SessionStore } from '../sessions/SessionStore';
 import type { Settings } from '../settings';
 import type { App, Person } from '../targets/Directory';
+import { whyHooksRefuse, type RequestHooks } from '../targets/RequestHooks';
 import type { Target, Targets } from '../targets/Targets';
 import type { Locks } from './Locks';
 import type { Proofs } from './Proofs';
 import { refuseAsUntimely, wrongState } from './refusals';
 
-/** A request, and how the portal takes it to have come. */
-export type Asked = Omit<SessionRequest, 'via'> & { via: Via };
+/** A request, how the portal takes it to have come, and what the hooks said of its requester. */
+export type Asked = Omit<SessionRequest, 'via'> & {
+  via: Via;
+  onCall: Verdict[];
+};
 
 export interface RequestsDeps {
   store: SessionStore;
   targets: Targets;
+  hooks: RequestHooks;
   locks: Locks;
   proofs: Proofs;
   recorder: Recorder;
@@ -39,10 +47,46 @@ export class Requests {
   constructor(private readonly deps: RequestsDeps) {}
 
   async ask(person: Person, app: App, request: Asked): Promise<SessionRecord> {
-    const { recorder, targets } = this.deps;
-    recorder.assertConfigured();
+    this.deps.recorder.assertConfigured();
+    const replaced = await this.replacedBy(person, app, request);
+    const target = await this.resolve(person, app, request);
+    const refusal = whyHooksRefuse(target.verdicts);
+    if (refusal) throw refusal;
+    return this.create(randomUUID(), person, app, request, target, replaced);
+  }
+
+  /** What a whole request would get, with the hooks' verdicts on it. */
+  async resolve(person: Person, app: App, request: Asked): Promise<Target> {
+    const { targets, hooks } = this.deps;
     const target = await targets.resolve(person, app, request);
-    return this.create(randomUUID(), person, app, request, target);
+    return hooks.check(person, app, request, target);
+  }
+
+  /** The session that a request names in `replaces`, if it may. */
+  async replacedBy(
+    person: Person,
+    app: App,
+    { replaces, cluster, namespace }: Asked,
+  ): Promise<SessionRecord | undefined> {
+    if (!replaces) return undefined;
+    const [session] = await this.deps.store.getMany([replaces]);
+    // One answer for both, so that nobody learns of another person's session.
+    if (session?.requester !== person.ref)
+      throw new BreakglassError(
+        'not-allowed',
+        'You can replace only a session of your own.',
+      );
+    if (session.state !== 'active') throw wrongState(session, 'replace');
+    if (
+      session.entityRef !== app.ref ||
+      session.cluster !== cluster ||
+      session.namespace !== namespace
+    )
+      throw new BreakglassError(
+        'malformed',
+        `replaces: that session is on ${displayName(session.entityRef)} in ${session.cluster}/${session.namespace}, so this one must be too.`,
+      );
+    return session;
   }
 
   /** Why this person can have no session in an environment, whatever its terms. */
@@ -71,6 +115,7 @@ export class Requests {
     app: App,
     request: Asked,
     target: Target,
+    replaced?: SessionRecord,
   ): Promise<SessionRecord> {
     const { store, proofs, clock, settings } = this.deps;
     const refusal =
@@ -100,6 +145,8 @@ export class Requests {
         ? (target.approval ?? 'portal')
         : undefined,
       glassBroken,
+      replaces: replaced?.id,
+      verdicts: target.verdicts,
     };
     const now = clock();
     return store.create(
@@ -110,6 +157,8 @@ export class Requests {
         signer,
         pinnedOwner: target.pinnedOwner,
         podUid: target.pod.metadata?.uid ?? '',
+        lineage: lineageOf(target.pod, target.container, target.terms),
+        added: replaced && additionsOf(replaced, asked),
         notices: target.notices,
         tierReason: target.tierReason,
         createdAt: now,

@@ -3,8 +3,9 @@ import {
   BreakglassError,
   displayName,
   failureOf,
-  termsOf,
+  waitingStates,
   type EndRequest,
+  type Failure,
   type TerminalSize,
 } from '@tower/plugin-breakglass-common/internal';
 import { iso, type Clock } from '../clock';
@@ -15,7 +16,7 @@ import type { Recorder } from '../recording/Recorder';
 import type { LeaseStore } from '../runner/LeaseStore';
 import type { RunnerPool } from '../runner/RunnerPool';
 import { timesFrom } from '../sessions/clocks';
-import { above, isSet } from '../sessions/conditions';
+import { above, isSet, oneOf } from '../sessions/conditions';
 import {
   approverOf,
   cancellation,
@@ -24,10 +25,11 @@ import {
 import type { SessionStore } from '../sessions/SessionStore';
 import type { Settings } from '../settings';
 import type { App, Directory, Person } from '../targets/Directory';
-import { owns } from '../targets/ownership';
+import { asOnCall, owns } from '../targets/ownership';
 import type { Target, Targets } from '../targets/Targets';
 import type { Locks } from './Locks';
 import { refuseAsUntimely, wrongState } from './refusals';
+import { targetAtStart } from './targetAtStart';
 
 export interface SessionActionsDeps {
   store: SessionStore;
@@ -65,18 +67,21 @@ export class SessionActions {
     ]);
 
     const now = clock();
+    const moved = moveTo(target, session);
     const starting = await store.move(session.id, 'start', {
       actor: person.ref,
       onlyIf: { lapsesAt: above(now), epoch: session.epoch },
       changes: {
         ...timesFrom(now, session.minutes, settings.clocks),
         ...leases.next(session),
+        ...moved,
         error: null,
         terminalSize,
         appContainerId: containerStatus(target.pod, session.container)
           ?.containerID,
         progress: { step: 'recording' },
       },
+      details: moved && { pod: moved.pod, askedPod: moved.askedPod },
     });
     if (!starting) return refuseAsUntimely(store, session, 'start', clock());
     await runners.drive(leases.held(starting)).headerSettled;
@@ -139,6 +144,7 @@ export class SessionActions {
     });
     if (!ending) return refuseAsUntimely(store, session, 'end', clock());
     runners.observe(ending);
+    if (!isOwn) await this.cancelFollowUps(person, session);
     return ending;
   }
 
@@ -178,54 +184,48 @@ export class SessionActions {
     throw error;
   }
 
-  /** Decides everything again, and cancels the session if what was asked for is no longer what it would get. */
+  /** Cancels the session if what was asked for is no longer what it would get. */
   private async sameTarget(
     person: Person,
     app: App,
     session: SessionRecord,
   ): Promise<Target> {
-    const { targets } = this.deps;
-    let change: string | undefined;
-    try {
-      const target = await targets.resolve(person, app, session);
-      change = changeBetween(session, target);
-      if (!change) return target;
-    } catch (error) {
-      const { code, message } = failureOf(error);
-      if (code !== 'not-found' && code !== 'not-a-target') throw error;
-      change = message;
-    }
-    return this.withdraw(
-      session,
-      new BreakglassError(
-        'target-changed',
-        `${change} Ask again for a current pod.`,
-      ),
-    );
+    const requester = asOnCall(person, session.verdicts);
+    return targetAtStart(this.deps, requester, app, session).catch(error => {
+      if (failureOf(error).code !== 'target-changed') throw error;
+      return this.withdraw(session, error);
+    });
+  }
+
+  /** Or its requester would be back at once, on an approval that took the ended session for granted. */
+  private async cancelFollowUps(
+    admin: Person,
+    { id, requester }: SessionRecord,
+  ) {
+    const { store, clock } = this.deps;
+    const error: Failure = {
+      code: 'cancelled',
+      message: `${displayName(admin.ref)} ended the session that this request was to replace.`,
+    };
+    const waiting = { requester, replaces: id, state: oneOf(waitingStates) };
+    for (const followUp of await store.statuses(waiting))
+      await store.move(followUp.id, 'cancel', {
+        actor: admin.ref,
+        changes: cancellation(clock(), error),
+        details: { ...error },
+      });
   }
 }
 
-function changeBetween(
-  session: SessionRecord,
-  target: Target,
-): string | undefined {
-  const { pod, namespace } = session;
-  if (target.pod.metadata?.uid !== session.podUid)
-    return `Pod ${pod} has been replaced.`;
-  if (target.image !== session.image)
-    return `The image of ${pod} has changed from ${session.image} to ${target.image}.`;
-  if (target.tier !== session.tier)
-    return `The tier of ${namespace} has changed. ${target.tierReason}`;
-  if (target.pinnedOwner !== session.pinnedOwner)
-    return `The pinned owner of ${namespace} has changed.`;
-  if (target.needsApproval && !session.approval)
-    return `A session in ${namespace} now needs approval.`;
-  const level = target.approval ?? 'portal';
-  if (level !== (session.approval ?? 'portal'))
-    return `Approvals in ${namespace} are now at the ${level} level.`;
-  // A request that names no user is for the app's, which the pod may have come to show.
-  const terms = termsOf({ ...target.terms, runAs: session.runAs });
-  if (JSON.stringify(terms) !== JSON.stringify(termsOf(session)))
-    return `Pod ${pod} would now open more than was asked for.`;
-  return target.refusal?.message;
+/** Nothing, unless the pod that Start found is another than the session has. */
+function moveTo({ pod, notices }: Target, session: SessionRecord) {
+  const { name, uid } = pod.metadata ?? {};
+  if (uid === session.podUid) return undefined;
+  return {
+    pod: name,
+    podUid: uid,
+    askedPod: session.askedPod ?? session.pod,
+    askedPodUid: session.askedPodUid ?? session.podUid,
+    notices,
+  };
 }

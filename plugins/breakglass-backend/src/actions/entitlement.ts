@@ -4,9 +4,11 @@ import type { SessionRecord } from '../sessions/record';
 import type { SessionStore } from '../sessions/SessionStore';
 import type { Clocks } from '../settings';
 import type { Directory, Person } from '../targets/Directory';
-import { whyNotRequester } from '../targets/ownership';
-
-export const onlyAdminsBreakGlass = 'Only an admin can break the glass.';
+import {
+  asOnCall,
+  whyNotGlassBreaker,
+  whyNotRequester,
+} from '../targets/ownership';
 
 /** Why a session's requester may no longer use it. `owners` are the app's, as the catalog has them now. */
 export function whyNotEntitled(
@@ -14,13 +16,17 @@ export function whyNotEntitled(
   session: SessionRecord,
   owners: string[],
 ): string | undefined {
-  if (session.glassBroken && !requester.isAdmin) return onlyAdminsBreakGlass;
+  const app = {
+    ref: session.entityRef,
+    owners,
+    pinnedOwner: session.pinnedOwner,
+  };
+  // A shift that ends does not end the incident.
+  const person = asOnCall(requester, session.verdicts);
+  if (session.glassBroken) return whyNotGlassBreaker(person, app)?.message;
   // Someone who skipped approval as an owner cannot go on as a mere responder.
-  const isResponder = requester.isResponder && session.approval !== undefined;
-  return whyNotRequester(
-    { ...requester, isResponder },
-    { ref: session.entityRef, owners, pinnedOwner: session.pinnedOwner },
-  )?.message;
+  const isResponder = person.isResponder && session.approval !== undefined;
+  return whyNotRequester({ ...person, isResponder }, app)?.message;
 }
 
 interface EntitlementWatchDeps {

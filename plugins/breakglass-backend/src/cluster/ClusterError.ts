@@ -81,7 +81,7 @@ export class ClusterError extends BreakglassError {
       );
     if (this.isRbac || this.words.includes('not currently held'))
       return refused(
-        `none of your groups at the identity provider may sign for this here. An admin binds them with --owners, --responders or --admins of "breakglass manifests".`,
+        `none of your groups at the identity provider may sign for this here. An admin binds them with --owners, --responders, --glass-groups or --admins of "breakglass manifests".`,
       );
     return this;
   }

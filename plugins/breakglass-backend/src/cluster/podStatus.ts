@@ -7,7 +7,7 @@ import type {
   TargetContainer,
   TargetPod,
 } from '@tower/plugin-breakglass-common/internal';
-import { isSidecar } from '@tower/plugin-breakglass-node/internal';
+import { isSidecar, workloadOf } from '@tower/plugin-breakglass-node/internal';
 
 /** The names under which meshes add their containers. Linkerd puts its own first. */
 const meshProxy =
@@ -79,25 +79,6 @@ export function summarize(pod: V1Pod): TargetPod {
         Number(b.name === preferred) - Number(a.name === preferred),
     ),
   };
-}
-
-/** From the pod alone, as the portal may not read its owners. */
-function workloadOf({ metadata }: V1Pod): TargetPod['workload'] {
-  const owner = metadata?.ownerReferences?.find(({ controller }) => controller);
-  if (!owner) return undefined;
-  const { kind, name } = owner;
-  const labels = metadata?.labels ?? {};
-  const generations = [
-    ['ReplicaSet', 'Deployment', labels['pod-template-hash']],
-    ['ReplicaSet', 'Rollout', labels['rollouts-pod-template-hash']],
-    // A CronJob names each Job after its scheduled minute.
-    ['Job', 'CronJob', /-(\d{8})$/.exec(name)?.[1]],
-  ] as const;
-  for (const [child, parent, suffix] of generations) {
-    if (kind === child && suffix && name.endsWith(`-${suffix}`))
-      return { kind: parent, name: name.slice(0, -suffix.length - 1) };
-  }
-  return { kind, name };
 }
 
 function statusWord(pod: V1Pod): string {

@@ -51,6 +51,14 @@ export function transaction<T>(
   });
 }
 
+/** Makes the transactions that name the same thing run in turn. SQLite has one writer anyway. */
+export async function lockUntilCommit(trx: Knex, name: string): Promise<void> {
+  if (!isSqlite(trx))
+    await trx.raw('select pg_advisory_xact_lock(hashtextextended(?, 0))', [
+      `breakglass ${name}`,
+    ]);
+}
+
 export async function isInMemory(db: Knex): Promise<boolean> {
   if (!isSqlite(db)) return false;
   const files: { file: string }[] = await db.raw('pragma database_list');

@@ -4,6 +4,7 @@ import {
   type Download,
   type Manifest,
 } from '@tower/plugin-breakglass-common/internal';
+import { writeWorkload } from '@tower/plugin-breakglass-node/internal';
 import { iso } from '../clock';
 import { approverOf, type StartedSession } from '../sessions/record';
 
@@ -22,6 +23,9 @@ export function manifestOf(
     reason: session.reason,
     incidentUrl: session.incidentUrl,
     via: session.via,
+    replaces: session.replaces,
+    replacedBy: session.replacedBy,
+    verdicts: session.verdicts,
     target: {
       entityRef: session.entityRef,
       cluster: session.cluster,
@@ -29,6 +33,10 @@ export function manifestOf(
       environment: session.environment,
       pod: session.pod,
       podUid: session.podUid,
+      askedPod: session.askedPod,
+      askedPodUid: session.askedPodUid,
+      workload: writeWorkload(session.lineage?.workload),
+      revision: session.lineage?.revision,
       container: session.container,
       image: session.image,
       foundUser: session.foundUser,

@@ -8,14 +8,16 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import type { AuditLog } from '../audit/AuditLog';
 import { days, hours, iso, seconds, type Clock } from '../clock';
-import type { SessionSummary } from '../sessions/record';
+import { wentUnanswered, type SessionSummary } from '../sessions/record';
 import type { SessionStore } from '../sessions/SessionStore';
 import type { Settings } from '../settings';
 import { whyNotAnchored } from './Anchoring';
+import type { ApproverSurvey } from './ApproverSurvey';
 
 interface ReportDeps {
   store: SessionStore;
   audit: AuditLog;
+  survey: ApproverSurvey;
   settings: Settings;
   clock: Clock;
 }
@@ -68,7 +70,7 @@ function median(values: number[]): number | undefined {
     : undefined;
 }
 
-function reported(session: SessionSummary): ReportedSession {
+export function reported(session: SessionSummary): ReportedSession {
   const { id, createdAt, requester, entityRef, cluster, namespace } = session;
   const at = iso(createdAt);
   return { sessionId: id, at, requester, entityRef, cluster, namespace };
@@ -76,7 +78,7 @@ function reported(session: SessionSummary): ReportedSession {
 
 /** It holds nothing from inside a recording. */
 export async function reportOf(
-  { store, audit, settings, clock }: ReportDeps,
+  { store, audit, survey, settings, clock }: ReportDeps,
   quarter: string,
 ): Promise<Report> {
   const span = spanOf(quarter);
@@ -95,6 +97,8 @@ export async function reportOf(
   const approvers = new Map<string, { waits: number[]; denied: number }>();
   const broken: BrokenGlass[] = [];
   const notAnchored: Report['notAnchored'] = [];
+  const unanswered: ReportedSession[] = [];
+  const surveyed = survey.recent();
 
   for await (const session of store.createdWithin(span)) {
     const { state, createdAt, decision, review, reason } = session;
@@ -107,6 +111,7 @@ export async function reportOf(
     ])
       count(counts, session);
     if (state === 'denied' || state === 'lapsed') totals[state]++;
+    if (wentUnanswered(session)) unanswered.push(reported(session));
 
     if (decision) {
       const approver = entryOf(approvers, decision.by, () => ({
@@ -199,5 +204,7 @@ export async function reportOf(
     brokenGlass: broken.sort((a, b) => a.at.localeCompare(b.at)),
     lateReviews: { over24Hours: laterThan(24), over72Hours: laterThan(72) },
     notAnchored,
+    unanswered,
+    ...(await surveyed),
   };
 }

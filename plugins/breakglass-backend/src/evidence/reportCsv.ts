@@ -10,6 +10,7 @@ const columns = [
   ...['sessionId', 'at', 'requester', 'cluster', 'namespace', 'state'],
   ...['reason', 'hoursToReview'],
   ...['review.by', 'review.at', 'review.verdict', 'review.note', 'why'],
+  ...['owners', 'admins'],
 ];
 
 /** One table, which a spreadsheet can filter by `section`. Sections and columns have the JSON's names. */

@@ -23,20 +23,24 @@ function accessDenying(...names) {
         result: names.includes(permission.name) ? 'DENY' : 'ALLOW',
       })),
   });
-  return new Access(permissions, {
-    app: async () => app,
-    owners: async () => new Map([[app.ref, app.owners]]),
-  });
+  return new Access(
+    permissions,
+    {
+      app: async () => app,
+      owners: async () => new Map([[app.ref, app.owners]]),
+    },
+    { onCall: async () => [] },
+  );
 }
 
 describe('access', () => {
   it('under an allow-all policy gives an owner their rights and an outsider none', async () => {
     const access = accessDenying();
-    expect(await access.app(owner, app.ref)).toBe(app);
+    expect((await access.app(owner, app.ref, 'request')).app).toBe(app);
     expect(await access.actions(owner, [session])).toEqual(
       new Map([['id', ['attach', 'extend', 'end']]]),
     );
-    await expect(access.app(outsider, app.ref)).rejects.toThrow(
+    await expect(access.app(outsider, app.ref, 'request')).rejects.toThrow(
       'Only an owner of shop (team)',
     );
     await expect(access.assert(outsider, 'see', session)).rejects.toThrow(
@@ -47,7 +51,7 @@ describe('access', () => {
 
   it('is narrowed by a policy that denies requests, which still lets a session be ended', async () => {
     const access = accessDenying('tower.breakglass.request');
-    await expect(access.app(owner, app.ref)).rejects.toThrow(
+    await expect(access.app(owner, app.ref, 'request')).rejects.toThrow(
       'denies you tower.breakglass.request',
     );
     await expect(access.assert(owner, 'attach', session)).rejects.toThrow(

@@ -15,13 +15,19 @@ import {
   messageOf,
   sessionActions,
   type SessionAction,
+  type Verdict,
 } from '@tower/plugin-breakglass-common/internal';
-import { onlyAdminsBreakGlass } from '../actions/entitlement';
 import { seconds, within } from '../clock';
 import type { SessionRecord } from '../sessions/record';
 import type { VisibilityScope } from '../sessions/visibility';
 import type { App, Directory } from '../targets/Directory';
-import { assertRequester } from '../targets/ownership';
+import {
+  asOnCall,
+  forNonMember,
+  whyNotGlassBreaker,
+  whyNotRequester,
+} from '../targets/ownership';
+import { whyHooksRefuse, type RequestHooks } from '../targets/RequestHooks';
 import type { Caller } from './Callers';
 import {
   isTimely,
@@ -47,22 +53,38 @@ export class Access {
   constructor(
     private readonly permissions: PermissionsService,
     private readonly directory: Directory,
+    private readonly hooks: RequestHooks,
   ) {}
 
-  /** The app, if the caller may ask for sessions on it. */
-  async app(caller: Caller, entityRef: string): Promise<App> {
+  /** The app, if the caller may ask for sessions on it, and the caller as they count there. */
+  async app(
+    caller: Caller,
+    entityRef: string,
+    purpose: 'display' | 'request',
+  ): Promise<{ app: App; requester: Caller; onCall: Verdict[] }> {
     const app = await this.directory.app(entityRef);
-    assertRequester(caller, app);
+    const onCall = await (purpose === 'request'
+      ? this.hooks.onCall(caller, app)
+      : this.hooks.recentlyOnCall(caller, app));
+    const requester = asOnCall(caller, onCall);
+    const [refusal, outage] = [
+      whyNotRequester(requester, app),
+      whyHooksRefuse(onCall),
+    ];
+    // An owner's pages need no word from a hook.
+    if (outage && (refusal || purpose === 'request')) throw outage;
+    if (refusal) throw refusal;
     await this.assertPermitted(caller, 'request', {
       permission: requestPermission,
       resourceRef: app.ref,
     });
-    return app;
+    return { app, requester, onCall };
   }
 
   /** Why the caller may not break the glass on an app on which they may ask. */
   async whyNotGlass(caller: Caller, app: App): Promise<Refusal> {
-    if (!caller.isAdmin) return notAllowed(onlyAdminsBreakGlass);
+    const unentitled = whyNotGlassBreaker(caller, app);
+    if (unentitled) return unentitled;
     const [refusal] = await this.askPolicy(caller, [
       { permission: selfPermission, resourceRef: app.ref },
     ]);
@@ -71,14 +93,19 @@ export class Access {
 
   async assertAdmin(caller: Caller, action: AnyAction): Promise<void> {
     if (!caller.isAdmin)
-      throw notAllowed('Only an admin can see and change locks.');
+      throw notAllowed(
+        forNonMember(caller, 'Only an admin can see and change locks.'),
+      );
     await this.assertPermitted(caller, action, { permission: adminPermission });
   }
 
   async assertAuditor(caller: Caller, action: AnyAction): Promise<void> {
     if (!caller.isAdmin && !caller.isAuditor)
       throw notAllowed(
-        'Only admins and auditors can read the audit trail and the report.',
+        forNonMember(
+          caller,
+          'Only admins and auditors can read the audit trail and the report.',
+        ),
       );
     await this.assertPermitted(caller, action, { permission: auditPermission });
   }

@@ -14,6 +14,7 @@ import type { AuditLog } from '../audit/AuditLog';
 import type { Documents } from '../bucket/Documents';
 import type { Clock } from '../clock';
 import type { Anchoring } from '../evidence/Anchoring';
+import type { ApproverSurvey } from '../evidence/ApproverSurvey';
 import type { AuditHeads } from '../evidence/AuditHeads';
 import type { ActivityReader } from '../recording/ActivityReader';
 import type { Recorder } from '../recording/Recorder';
@@ -60,6 +61,7 @@ export interface Api {
   heads: AuditHeads;
   index: SearchIndex;
   indexer: Indexer;
+  survey: ApproverSurvey;
 }
 
 /** The only way in which a route gets the session that its path names. */

@@ -3,6 +3,7 @@ import express from 'express';
 import PromiseRouter from 'express-promise-router';
 import { addActivityRoutes } from './activityRoutes';
 import type { Api } from './api';
+import { addAttentionRoutes } from './attentionRoutes';
 import { addAuditRoutes } from './auditRoutes';
 import { addEvidenceRoutes } from './evidenceRoutes';
 import { failures } from './failures';
@@ -31,6 +32,7 @@ export function createRouter(api: Api): express.Router {
   addSessionRoutes(router, api);
   addStreamRoutes(router, api);
   addListRoutes(router, api);
+  addAttentionRoutes(router, api);
   addRecordingRoutes(router, api);
   addActivityRoutes(router, api);
   addEvidenceRoutes(router, api);

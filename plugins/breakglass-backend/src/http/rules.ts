@@ -23,7 +23,7 @@ import {
   type SessionRecord,
 } from '../sessions/record';
 import type { Person } from '../targets/Directory';
-import { owns, type Ownership } from '../targets/ownership';
+import { forNonMember, owns, type Ownership } from '../targets/ownership';
 
 export type Action = SessionAction | 'see' | 'logs' | 'run' | 'download';
 
@@ -108,7 +108,10 @@ export function whyNot(
   };
   const maySee = isRequester || person.isAuditor || owns(person, app);
   if (!maySee)
-    return "A session is open only to its requester, the app's owners, admins and auditors.";
+    return forNonMember(
+      person,
+      "A session is open only to its requester, the app's owners, admins and auditors.",
+    );
 
   switch (action) {
     case 'see':
@@ -129,7 +132,10 @@ export function whyNot(
       if (isRequester) return `Nobody can ${action} their own session.`;
       return owns(person, app)
         ? undefined
-        : `Only an owner of ${displayName(app.ref)} or an admin can ${action} a session.`;
+        : forNonMember(
+            person,
+            `Only an owner of ${displayName(app.ref)} or an admin can ${action} a session.`,
+          );
     case 'cancel':
     case 'end':
       return isRequester || person.isAdmin

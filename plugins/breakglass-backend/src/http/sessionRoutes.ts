@@ -76,13 +76,19 @@ export function addSessionRoutes(router: Router, api: Api): void {
       body.breakGlass ? 'break the glass' : 'request',
       { entityRef: body.entityRef },
     );
-    const app = await access.app(caller, body.entityRef);
-    const refusal = body.breakGlass && (await access.whyNotGlass(caller, app));
+    const { app, requester, onCall } = await access.app(
+      caller,
+      body.entityRef,
+      'request',
+    );
+    const refusal =
+      body.breakGlass && (await access.whyNotGlass(requester, app));
     if (refusal) throw refusal;
     const via: Via = caller.isDelegated ? 'action' : (body.via ?? 'api');
+    const asked = { ...body, via, onCall };
     const session = await (body.breakGlass
-      ? glass.break(caller, app, { ...body, via })
-      : requests.ask(caller, app, { ...body, via }));
+      ? glass.break(requester, app, asked)
+      : requests.ask(requester, app, asked));
     response.status(201).json(await view(api, caller, session));
   });
 

@@ -17,10 +17,10 @@ export function addTargetRoutes(
   router.get('/targets', async (request, response) => {
     const caller = await callers.admit(response, 'list targets');
     const { entityRef } = parse(targetsQuerySchema, request.query);
-    const app = await access.app(caller, entityRef);
+    const { app, requester } = await access.app(caller, entityRef, 'display');
     const [list, noGlass] = await Promise.all([
-      targets.list(caller, app),
-      access.whyNotGlass(caller, app),
+      targets.list(requester, app),
+      access.whyNotGlass(requester, app),
     ]);
     for (const environment of list.environments) {
       const refusal = await requests.whyRefused(caller, app, environment);
@@ -28,15 +28,25 @@ export function addTargetRoutes(
     }
     response.json({
       ...list,
-      glass: noGlass ? undefined : { webhook: settings.webhook !== undefined },
+      sessionsPerPerson: settings.limits.sessionsPerPerson,
+      glass: noGlass
+        ? undefined
+        : {
+            webhook: settings.webhook !== undefined,
+            overrulesHooks: caller.isAdmin,
+          },
     } satisfies Targets);
   });
 
   router.post('/preview', async (request, response) => {
     const caller = await callers.admit(response, 'list targets');
     const body = parse(previewRequestSchema, request.body);
-    const app = await access.app(caller, body.entityRef);
-    const target = await targets.resolve(caller, app, body);
+    const { app, requester } = await access.app(
+      caller,
+      body.entityRef,
+      'display',
+    );
+    const target = await targets.resolve(requester, app, body);
     const refusal =
       (await requests.whyRefused(caller, app, target)) ?? target.refusal;
     response.json({

@@ -18,6 +18,7 @@ interface NotifierDeps {
   store: SessionStore;
   inbox: Channel;
   webhook: Channel | undefined;
+  groupWebhooks?: Channel;
   clock: Clock;
   logger: LoggerService;
 }
@@ -33,9 +34,10 @@ const absencePatience = 1 * hours;
 export class Notifier implements Follower {
   readonly inbox: JobQueue<Queued>;
   readonly webhook: JobQueue<Queued> | undefined;
+  readonly groupWebhooks: JobQueue<Queued> | undefined;
 
   constructor(private readonly deps: NotifierDeps) {
-    const { db, clock, logger, inbox, webhook } = deps;
+    const { db, clock, logger, inbox, webhook, groupWebhooks } = deps;
     // A queue each, so that a dead channel holds up no other.
     const queue = (kind: string, channel: Channel) =>
       new JobQueue<Queued>({
@@ -49,6 +51,8 @@ export class Notifier implements Follower {
       });
     this.inbox = queue('send notifications', inbox);
     this.webhook = webhook && queue('call the webhook', webhook);
+    this.groupWebhooks =
+      groupWebhooks && queue("call a group's webhook", groupWebhooks);
   }
 
   async onEvent(
@@ -61,10 +65,10 @@ export class Notifier implements Follower {
     const [key, delayMs] =
       event.type === 'alarm' ? [event.sessionId!, attemptMs] : [message.id, 0];
     await this.inbox.add(trx, key, message, delayMs);
-    await this.webhook?.add(trx, key, message);
+    const webhooks = [this.webhook, this.groupWebhooks];
+    for (const queue of webhooks) await queue?.add(trx, key, message);
     return () => {
-      void this.inbox.runIfDue(key);
-      void this.webhook?.runIfDue(key);
+      for (const queue of [this.inbox, ...webhooks]) void queue?.runIfDue(key);
     };
   }
 

@@ -2,6 +2,7 @@
 import {
   displayName,
   isSensitive,
+  listed,
   sessionPath,
   viaText,
   type AuditEventType,
@@ -26,6 +27,8 @@ export type Subject = Terms &
     | 'pinnedOwner'
     | 'approval'
     | 'decision'
+    | 'replaces'
+    | 'added'
   >;
 
 export interface Message {
@@ -54,13 +57,15 @@ interface Topic {
     requester: string;
     place: string;
     verdict: unknown;
+    isForMore: boolean;
   }): string;
 }
 
 const asking: Topic = {
   audience: 'approvers',
   severity: 'high',
-  title: ({ requester, place }) => `${requester} asks to debug ${place}`,
+  title: ({ requester, place, isForMore }) =>
+    `${requester} asks ${isForMore ? 'for more in their session on' : 'to debug'} ${place}`,
 };
 
 const topics: Partial<Record<AuditEventType, Topic>> = {
@@ -165,12 +170,13 @@ export function tell({ event, subject }: Message) {
   const { mode, minutes, reason, requester, entityRef, namespace, cluster } =
     subject;
   const place = `${displayName(entityRef)} in ${printable(cluster)}/${namespace}`;
-  const widening = new Intl.ListFormat('en').format([
+  const widening = listed([
     ...(subject.processControl ? ['process control'] : []),
     ...(subject.downloads ? ['downloads'] : []),
     ...(subject.forwarding ? ['forwarding'] : []),
   ]);
   const terms = `${isSensitive(subject) ? 'Sensitive ' : ''}${mode} session${widening && ` with ${widening}`}, ${minutes} minutes.${subject.via === 'action' ? ` Asked ${viaText.action}.` : ''}`;
+  const added = subject.added ? ` It adds ${listed(subject.added)}.` : '';
   const { note, verdict, message, detail } = event.details ?? {};
   const cause = event.type === 'cancel' ? `${message ?? detail}\n` : '';
   return {
@@ -181,11 +187,12 @@ export function tell({ event, subject }: Message) {
       requester: displayName(requester),
       place,
       verdict,
+      isForMore: subject.replaces !== undefined,
     }),
     text: printable(
       note
         ? `Note: ${note}`
-        : `${cause}${terms[0].toUpperCase()}${terms.slice(1)} Reason: ${reason}`,
+        : `${cause}${terms[0].toUpperCase()}${terms.slice(1)}${added} Reason: ${reason}`,
     ),
     path: sessionPath(event.sessionId!),
   };

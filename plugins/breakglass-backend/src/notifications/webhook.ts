@@ -1,11 +1,15 @@
-import { isSensitive, termsOf } from '@tower/plugin-breakglass-common/internal';
+import {
+  describeTerms,
+  isSensitive,
+  termsOf,
+} from '@tower/plugin-breakglass-common/internal';
 import { iso, type Clock } from '../clock';
-import type { Settings } from '../settings';
+import type { Webhook } from '../settings';
 import { signedPost } from '../signedPost';
 import { tell, type Channel, type Message } from './messages';
 
 interface WebhookDeps {
-  webhook: NonNullable<Settings['webhook']>;
+  webhook: Webhook;
   appUrl: string;
   clock: Clock;
 }
@@ -24,7 +28,9 @@ export function webhookChannel({
       link: `${appUrl.replace(/\/+$/, '')}${path}`,
     };
     const body = JSON.stringify(
-      format === 'slack' ? forSlack(words) : { ...words, ...factsOf(message) },
+      format === 'slack'
+        ? forSlack(words, termLinesOf(message))
+        : { ...words, ...factsOf(message) },
     );
     await signedPost(receiver, {
       id: message.id,
@@ -56,22 +62,30 @@ function factsOf({ at, event, subject }: Message) {
       ...termsOf(subject),
       sensitive: isSensitive(subject),
       via: subject.via,
+      replaces: subject.replaces,
+      added: subject.added,
       reason,
       incidentUrl,
     },
   };
 }
 
+/** For whoever is asked, or alarmed: the pod, and each term that opens anything. */
+function termLinesOf({ event, subject }: Message): string | undefined {
+  if (!subject || !['request', 'attest', 'alarm'].includes(event.type))
+    return undefined;
+  const opened = describeTerms(termsOf(subject)).filter(({ opens }) => opens);
+  return [
+    `Target: ${subject.pod}.`,
+    ...opened.map(({ topic, text }) => `${topic}: ${text}`),
+  ].join('\n');
+}
+
 /** A user's words go only in a plain_text block, which Slack neither formats nor searches for mentions. */
-function forSlack({
-  title,
-  text,
-  link,
-}: {
-  title: string;
-  text: string;
-  link: string;
-}) {
+function forSlack(
+  { title, text, link }: { title: string; text: string; link: string },
+  terms?: string,
+) {
   const escape = (words: string) =>
     words
       .replaceAll('&', '&amp;')
@@ -88,10 +102,10 @@ function forSlack({
         type: 'section',
         text: { type: 'mrkdwn', text: headline, verbatim: true },
       },
-      {
+      ...(terms ? [text, terms] : [text]).map(words => ({
         type: 'section',
-        text: { type: 'plain_text', text: fit(escape(text)), emoji: false },
-      },
+        text: { type: 'plain_text', text: fit(escape(words)), emoji: false },
+      })),
     ],
   };
 }

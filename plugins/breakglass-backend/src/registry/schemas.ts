@@ -98,6 +98,7 @@ export const requestSession = {
           .array(z.string())
           .optional()
           .describe(about('destinations')),
+        replaces: sessionId(z).optional().describe(about('replaces')),
         minutes: z
           .union([z.literal(15), z.literal(30), z.literal(60)])
           .optional(),

@@ -5,7 +5,12 @@ import type {
 import type { AuditLog } from '../audit/AuditLog';
 import { FencedError, type Fence } from '../recording/Journal';
 import { otherThan } from '../sessions/conditions';
-import { started, type Changes, type StartedSession } from '../sessions/record';
+import {
+  started,
+  type Changes,
+  type SessionRecord,
+  type StartedSession,
+} from '../sessions/record';
 import type { Amendment, SessionStore } from '../sessions/SessionStore';
 
 type OwnAmendment = Omit<Amendment, 'onlyIf'>;
@@ -74,12 +79,37 @@ export class Lease {
   }
 
   /** Gives the approval back. False if that cannot be done. */
-  reopen({ requester, error }: StartedSession): Promise<boolean> {
-    const { id, epoch } = this;
-    return this.store.reopen(
-      { id, epoch, requester },
-      { error: error && { ...error } },
-    );
+  reopen({ error }: StartedSession): Promise<boolean> {
+    return this.store.reopen(this, { error: error && { ...error } });
+  }
+
+  /** Ends the session that this one replaces, if that still runs, and links it to this one. It can be repeated. */
+  async handOver(
+    { replaces, requester }: StartedSession,
+    endedAt: number,
+  ): Promise<void> {
+    if (!replaces) return;
+    const [reason, replacedBy] = ['replaced' as const, this.id];
+    const ended = await this.store.move(replaces, 'end', {
+      actor: requester,
+      changes: { endReason: reason, replacedBy, endedAt },
+      details: { reason, replacedBy },
+    });
+    if (!ended)
+      await this.store.note(replaces, { replacedBy }, { replacedBy: null });
+  }
+
+  /** Every other live session that this one's pod has had. */
+  async othersInPod({
+    cluster,
+    podUid,
+  }: StartedSession): Promise<SessionRecord[]> {
+    return this.store.find({
+      id: otherThan(this.id),
+      mode: 'live',
+      cluster,
+      podUid,
+    });
   }
 
   fence(): Fence {

@@ -141,6 +141,8 @@ export class SessionRunner {
         });
         return false;
       case 'active': {
+        // Only now, so that a start which fails costs the requester nothing.
+        await lease.handOver(session, ports.clock());
         const ending = await monitorSession(context);
         this.ending ??= ending && {
           endReason: ending.reason,

@@ -1,7 +1,9 @@
 import type { JsonObject } from '@backstage/types';
 import {
   BreakglassError,
-  openStates,
+  failureOf,
+  isFinal,
+  runningStates,
   transitions,
   waitingStates,
   type AuditEventType,
@@ -12,8 +14,9 @@ import type { Knex } from 'knex';
 import { setImmediate } from 'node:timers/promises';
 import type { AuditLog } from '../audit/AuditLog';
 import { backlogOf, type Backlog } from '../database/backlog';
-import { isSqlite } from '../database/connection';
+import { isSqlite, lockUntilCommit } from '../database/connection';
 import { journalRowsOf, type Fence } from '../recording/Journal';
+import { whyBusy, type Step, type Wanted } from './busy';
 import { atMost, oneOf, reviewIsDue, type Condition } from './conditions';
 import {
   beforeStart,
@@ -61,63 +64,54 @@ export interface SessionFilter extends Partial<
   limit?: number;
 }
 
+interface SessionStoreDeps {
+  db: Knex;
+  audit: AuditLog;
+  sessionsPerPerson: number;
+}
+
 /** The sessions table. Everything else speaks of a session's fields, and never of its columns. */
 export class SessionStore {
   private readonly db: Knex;
   private readonly audit: AuditLog;
+  private readonly sessionsPerPerson: number;
 
-  constructor({ db, audit }: { db: Knex; audit: AuditLog }) {
+  constructor({ db, audit, sessionsPerPerson }: SessionStoreDeps) {
     this.db = db;
     this.audit = audit;
+    this.sessionsPerPerson = sessionsPerPerson;
   }
 
-  /** Two unique indexes decide races: one open session a person, one live session a pod. */
   async create(
     session: NewSession,
     details: JsonObject,
   ): Promise<SessionRecord> {
+    const { id, requester, state, glassBroken } = session;
     const created = await this.audit.recordWith(
-      {
-        type: 'request',
-        actor: session.requester,
-        sessionId: session.id,
-        details,
-      },
+      { type: 'request', actor: requester, sessionId: id, details },
       async trx => {
+        const step = state === 'approved' || glassBroken ? 'ready' : 'wait';
+        if (!isFinal(state)) await this.assertRoom(trx, session, step);
         const [row] = await trx('sessions')
           .insert(toRow(session))
-          .onConflict()
-          .ignore()
           .returning('*');
-        return row && fromRow(row);
+        return fromRow(row);
       },
     );
-    if (created) return created;
-
-    throw new BreakglassError('busy', await this.whyBusy(session));
+    return created!;
   }
 
-  private async whyBusy({ requester, mode, cluster, pod, podUid }: NewSession) {
-    const isWaiting = (other?: SessionRecord) =>
-      other !== undefined && waitingStates.includes(other.state);
-    const [own] = await this.list({ requester, states: openStates, limit: 1 });
-    if (own || mode === 'copy') {
-      const place = own ? ` in ${own.namespace}` : '';
-      return isWaiting(own)
-        ? `You already have an open request${place}. Start or cancel it first.`
-        : `You already have an open session${place}. End it first.`;
-    }
-    const [other] = await this.list({
-      cluster,
-      podUid,
-      mode,
-      states: openStates,
-      limit: 1,
-    });
-    const problem = isWaiting(other)
-      ? `Someone has already asked for a live session on pod ${pod}`
-      : `Pod ${pod} already has a live session`;
-    return `${problem}. Choose another pod, or debug a copy.`;
+  /** The sessions, not yet over, of the same person or on the same pod. */
+  async rivalsOf(
+    { requester, cluster, podUid }: Wanted,
+    db = this.db,
+  ): Promise<SessionRecord[]> {
+    const rows = await db('sessions')
+      .whereIn('state', [...waitingStates, ...runningStates])
+      .where(either =>
+        either.where({ requester }).orWhere(toRow({ cluster, podUid })),
+      );
+    return rows.map(fromRow);
   }
 
   async get(id: string): Promise<SessionRecord> {
@@ -193,7 +187,7 @@ export class SessionStore {
     }
   }
 
-  /** Makes a transition of the table. Undefined when the session was not as required: someone else won. */
+  /** Makes a transition of the table. Undefined when the session was not as required: someone else won. A start throws if there is no room for it. */
   move(
     id: string,
     transition: Transition,
@@ -230,23 +224,22 @@ export class SessionStore {
       await this.move(id, 'lapse', { onlyIf: due, changes: cancellation(now) });
   }
 
-  /** Undoes a start. False if the requester has opened another session meanwhile, or the shell left a recording to seal. */
-  async reopen(
-    { id, epoch, requester }: Held & Pick<SessionRecord, 'requester'>,
-    details: JsonObject,
-  ): Promise<boolean> {
+  /** Undoes a start. False if another session has taken its place meanwhile, or the shell left a recording to seal. */
+  async reopen({ id, epoch }: Held, details: JsonObject): Promise<boolean> {
     const { from, to } = transitions.reopen;
-    const reopened = await this.commit(
-      id,
-      'reopen',
-      row =>
-        row
-          .whereIn('state', from)
-          .whereNotExists(this.where({ requester, state: oneOf(openStates) }))
-          .whereNotExists(journalRowsOf(this.db, id)),
-      { onlyIf: { epoch }, changes: { ...beforeStart, state: to }, details },
-    );
-    return reopened !== undefined;
+    try {
+      const reopened = await this.commit(
+        id,
+        'reopen',
+        row =>
+          row.whereIn('state', from).whereNotExists(journalRowsOf(this.db, id)),
+        { onlyIf: { epoch }, changes: { ...beforeStart, state: to }, details },
+      );
+      return reopened !== undefined;
+    } catch (error) {
+      if (failureOf(error).code === 'busy') return false;
+      throw error;
+    }
   }
 
   /** Null once it is erased. Undefined for a backend that no longer holds the session. */
@@ -296,10 +289,28 @@ export class SessionStore {
         narrow(query);
         const [row] = await query.update(toRow(changes)).returning('*');
         if (!row) return undefined;
+        const session = fromRow(row);
+        if (type === 'start') await this.assertRoom(trx, session, 'start');
+        if (type === 'reopen') await this.assertRoom(trx, session, 'wait');
         await alongside?.(trx);
-        return fromRow(row);
+        return session;
       },
     );
+  }
+
+  /** The locks decide races, and last until the commit. They are always taken in this order. */
+  private async assertRoom(
+    trx: Knex,
+    session: Wanted & { id: string },
+    step: Step,
+  ): Promise<void> {
+    await lockUntilCommit(trx, `person ${session.requester}`);
+    await lockUntilCommit(trx, `pod ${session.podUid}`);
+    const others = (await this.rivalsOf(session, trx)).filter(
+      ({ id }) => id !== session.id,
+    );
+    const why = whyBusy(session, step, others, this.sessionsPerPerson);
+    if (why) throw new BreakglassError('busy', why);
   }
 
   private where(condition: Condition, db = this.db): Knex.QueryBuilder {

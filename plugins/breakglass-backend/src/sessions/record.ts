@@ -11,7 +11,9 @@ import {
   type RecordingStatus,
   type Session,
   type TerminalSize,
+  type Verdict,
 } from '@tower/plugin-breakglass-common/internal';
+import type { Lineage } from '@tower/plugin-breakglass-node/internal';
 import { z } from 'zod';
 import type { ObjectLock, StoredObject } from '../bucket/Bucket';
 
@@ -35,6 +37,10 @@ export const recordSchema = z.object({
   environment: z.string(),
   pod: z.string(),
   podUid: z.string(),
+  /** Set once a replacement has taken its place. */
+  askedPod: z.string().optional(),
+  askedPodUid: z.string().optional(),
+  lineage: json<Lineage>().optional(),
   container: z.string(),
   image: z.string(),
   mode: z.enum(modes),
@@ -52,6 +58,10 @@ export const recordSchema = z.object({
   reason: z.string(),
   incidentUrl: z.string().optional(),
   notices: json<string[]>(),
+  replaces: z.string().optional(),
+  added: json<string[]>().optional(),
+  replacedBy: z.string().optional(),
+  verdicts: json<Verdict[]>().optional(),
   tier: z.enum(['ground', 'flight']),
   tierReason: z.string(),
   tierEnforcedBy: z.enum(['cluster', 'portal']),
@@ -141,6 +151,9 @@ export const summarySchema = recordSchema.pick({
   downloads: true,
   forwarding: true,
   reason: true,
+  approval: true,
+  signer: true,
+  proofs: true,
   decision: true,
   glassBroken: true,
   review: true,
@@ -189,6 +202,13 @@ export const beforeStart: Changes = {
 
 export function approverOf({ decision }: SessionRecord): string | undefined {
   return decision?.approved ? decision.by : undefined;
+}
+
+/** It lapsed while its approvers could see it: it was proved, if it had to be, and none of them answered. */
+export function wentUnanswered(session: SessionSummary): boolean {
+  const { state, approval, signer, proofs, decision, glassBroken } = session;
+  const wasShown = approval !== undefined && (!signer || proofs !== undefined);
+  return state === 'lapsed' && wasShown && !decision && !glassBroken;
 }
 
 export function isReviewDue({ glassBroken, review }: SessionRecord): boolean {

@@ -1,4 +1,5 @@
 import {
+  ifSignable,
   termsOf,
   type Act,
   type ApprovalLevel,
@@ -8,6 +9,7 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import {
   reasonHash,
+  writeWorkload,
   type Attestation,
 } from '@tower/plugin-breakglass-node/internal';
 import { seconds } from '../clock';
@@ -18,12 +20,17 @@ export function needsProof(level: ApprovalLevel = 'portal'): boolean {
 }
 
 export function signedTermsOf(session: SessionRecord): SignedTerms {
+  const { lineage } = session;
   return {
     session: session.id,
     cluster: session.cluster,
     namespace: session.namespace,
-    pod: session.pod,
+    pod: session.askedPod ?? session.pod,
     container: session.container,
+    workload: writeWorkload(lineage?.workload),
+    revision: lineage?.revision,
+    image: lineage && ifSignable('image', session.image),
+    replaces: session.replaces,
     ...termsOf(session),
     requester: session.signer ?? '',
     reason: reasonHash(session.reason),

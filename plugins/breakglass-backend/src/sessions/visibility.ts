@@ -42,7 +42,12 @@ function mayBeOpenTo({ requester, entityRefs }: VisibilityScope) {
   const byThem = `%"by":"${requester}"%`;
   return (either: Knex.QueryBuilder) =>
     either
-      .where({ process_access: false, volume_access: false })
+      .where({
+        process_access: false,
+        volume_access: false,
+        downloads: false,
+        forwarding: false,
+      })
       .orWhere({ requester })
       .orWhereRaw('decision like ?', [byThem])
       .orWhereRaw('review like ?', [byThem])

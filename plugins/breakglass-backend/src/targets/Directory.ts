@@ -1,7 +1,9 @@
 import type { AuthService } from '@backstage/backend-plugin-api';
 import {
+  RELATION_CHILD_OF,
   RELATION_MEMBER_OF,
   RELATION_OWNED_BY,
+  RELATION_PARENT_OF,
   parseEntityRef,
   stringifyEntityRef,
   type Entity,
@@ -16,6 +18,7 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import { seconds, within } from '../clock';
 import type { Settings } from '../settings';
+import { closureOf } from './closure';
 
 export interface Person {
   ref: string;
@@ -24,6 +27,10 @@ export interface Person {
   isAdmin: boolean;
   isResponder: boolean;
   isAuditor: boolean;
+  /** In `glassGroups`. It counts only on an app that they own. */
+  isGlassBreaker: boolean;
+  /** Their groups' parents were left out of `refs`, which a refusal should say. */
+  hasDirectGroupsOnly: boolean;
 }
 
 export interface App {
@@ -50,8 +57,14 @@ export function normalRef(
 interface DirectoryDeps {
   catalog: CatalogService;
   auth: AuthService;
-  groups: Pick<Settings, 'adminGroups' | 'responderGroups' | 'auditorGroups'>;
+  groups: Pick<
+    Settings,
+    `${'admin' | 'responder' | 'auditor' | 'glass'}Groups` | 'ownership'
+  >;
 }
+
+/** A filter travels in the address, which has room for about this many refs. */
+const refsInAFilter = 50;
 
 /** People and apps as the catalog has them now. A token's claims would outlast a person's leaving their group. */
 export class Directory {
@@ -62,7 +75,8 @@ export class Directory {
     const user = await this.ask(options =>
       this.deps.catalog.getEntityByRef(ref, options),
     );
-    return this.personOf(ref, user);
+    const [person] = await this.peopleOf([ref], [user]);
+    return person;
   }
 
   /** In the order given. */
@@ -71,7 +85,7 @@ export class Directory {
     const { items } = await this.ask(options =>
       this.deps.catalog.getEntitiesByRefs({ entityRefs: refs }, options),
     );
-    return refs.map((ref, index) => this.personOf(ref, items[index]));
+    return this.peopleOf(refs, items);
   }
 
   /** A person with these groups, whatever the catalog says. */
@@ -85,28 +99,21 @@ export class Directory {
       isAdmin: isIn(this.deps.groups.adminGroups),
       isResponder: isIn(this.deps.groups.responderGroups),
       isAuditor: isIn(this.deps.groups.auditorGroups),
+      isGlassBreaker: isIn(this.deps.groups.glassGroups),
+      hasDirectGroupsOnly: this.deps.groups.ownership === 'direct',
     };
   }
 
   /** Everyone with an owner's rights on an app with these owners, unless a namespace pins another. */
   async ownersAndAdmins(owners: string[]): Promise<Person[]> {
-    const refs = [...owners, ...this.deps.groups.adminGroups];
-    if (refs.length === 0) return [];
-    const users = refs
-      .map(ref => parseEntityRef(ref))
-      .filter(({ kind }) => kind === 'user');
-    const filter: Record<string, string | string[]>[] = [
-      { kind: 'user', [`relations.${RELATION_MEMBER_OF}`]: refs },
-      ...users.map(({ namespace, name }) => ({
-        kind: 'user',
-        'metadata.namespace': namespace,
-        'metadata.name': name,
-      })),
-    ];
-    const { items } = await this.ask(options =>
-      this.deps.catalog.getEntities({ filter }, options),
-    );
-    return items.map(user => this.personOf(stringifyEntityRef(user), user));
+    const named = [...owners, ...this.deps.groups.adminGroups];
+    const withChildren = await this.groupsAround(named, RELATION_PARENT_OF);
+    const refs = withChildren(named);
+    const users = new Map<string, Entity>();
+    for (let at = 0; at < refs.length; at += refsInAFilter)
+      for (const user of await this.members(refs.slice(at, at + refsInAFilter)))
+        users.set(stringifyEntityRef(user), user);
+    return this.peopleOf([...users.keys()], [...users.values()]);
   }
 
   /** What the identity provider should call this user. `field` is `email`, `name` or an annotation's key. */
@@ -175,8 +182,49 @@ export class Directory {
     return items.map(stringifyEntityRef);
   }
 
-  private personOf(ref: string, user: Entity | undefined): Person {
-    return this.memberOf(ref, related(user, RELATION_MEMBER_OF));
+  /** The direct members of these groups, and any user who is named among them. */
+  private async members(refs: string[]): Promise<Entity[]> {
+    const users = refs
+      .map(ref => parseEntityRef(ref))
+      .filter(({ kind }) => kind === 'user');
+    const filter: Record<string, string | string[]>[] = [
+      { kind: 'user', [`relations.${RELATION_MEMBER_OF}`]: refs },
+      ...users.map(({ namespace, name }) => ({
+        kind: 'user',
+        'metadata.namespace': namespace,
+        'metadata.name': name,
+      })),
+    ];
+    const { items } = await this.ask(options =>
+      this.deps.catalog.getEntities({ filter }, options),
+    );
+    return items;
+  }
+
+  private async peopleOf(
+    refs: string[],
+    users: (Entity | undefined)[],
+  ): Promise<Person[]> {
+    const direct = refs.map((_, at) => related(users[at], RELATION_MEMBER_OF));
+    const withParents = await this.groupsAround(
+      direct.flat(),
+      RELATION_CHILD_OF,
+    );
+    return refs.map((ref, at) => this.memberOf(ref, withParents(direct[at])));
+  }
+
+  /** Answers a function that adds, to any of these groups, those that the relation leads to. Unless ownership is nested, it adds none. */
+  private groupsAround(groups: string[], relation: string) {
+    return closureOf(groups, async entityRefs => {
+      if (this.deps.groups.ownership === 'direct') return [];
+      const { items } = await this.ask(options =>
+        this.deps.catalog.getEntitiesByRefs(
+          { entityRefs, fields: ['relations'] },
+          options,
+        ),
+      );
+      return items.map(group => related(group, relation));
+    });
   }
 
   private async ask<T>(

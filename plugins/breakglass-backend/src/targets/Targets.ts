@@ -11,6 +11,7 @@ import {
   type Targets as TargetList,
   type Terms,
   type TierDecision,
+  type Verdict,
 } from '@tower/plugin-breakglass-common/internal';
 import {
   egressProfilesOf,
@@ -52,6 +53,8 @@ export interface Target extends TierDecision {
   whyHeldCopy?: string;
   /** Why these terms cannot work on this pod. */
   refusal?: BreakglassError;
+  /** Of the request hooks, once they have seen a whole request. */
+  verdicts?: Verdict[];
 }
 
 interface TargetsDeps {
@@ -67,7 +70,10 @@ interface TargetsDeps {
 export class Targets {
   constructor(private readonly deps: TargetsDeps) {}
 
-  async list(person: Person, app: App): Promise<TargetList> {
+  async list(
+    person: Person,
+    app: App,
+  ): Promise<Omit<TargetList, 'sessionsPerPerson'>> {
     assertRequester(person, app);
     const [cicd, people] = await Promise.all([
       this.deps.cicd.read(app.entity),

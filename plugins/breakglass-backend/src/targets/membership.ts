@@ -12,12 +12,7 @@ export interface Membership {
   includes(pod: Pod): boolean;
 }
 
-/** Undefined when nothing in the namespace can belong to this app. */
-export function membershipOf(
-  namespace: Namespace,
-  entityRef: string,
-  keys: LabelKeys,
-): Membership | undefined {
+function marksOf(namespace: Namespace, keys: LabelKeys) {
   const { labels = {}, annotations = {} } = namespace.metadata ?? {};
   const { [keys.app]: app, [keys.env]: environment } = labels;
   if (!app || !environment) return undefined;
@@ -25,19 +20,9 @@ export function membershipOf(
   if (!named) return undefined;
 
   const shared = annotations[keys.shared] === 'true';
-  if (!shared && named !== entityRef) return undefined;
-
-  // A label cannot hold a whole ref, so the pods of a shared namespace are in its own entity's catalog namespace.
-  const ownerOf = (pod: Pod) =>
-    shared
-      ? normalRef(
-          pod.metadata?.labels?.[keys.component] ?? '',
-          'component',
-          parseEntityRef(named).namespace,
-        )
-      : named;
   const pin = annotations[keys.owner];
   return {
+    named,
     environment,
     // A pin that is no ref stays as it is, and so matches nobody.
     pinnedOwner:
@@ -45,8 +30,46 @@ export function membershipOf(
         ? undefined
         : (normalRef(pin, 'group') ?? JSON.stringify(pin)),
     shared,
-    includes: pod => !isCopy(pod) && ownerOf(pod) === entityRef,
+    // A label cannot hold a whole ref, so the pods of a shared namespace are in its own entity's catalog namespace.
+    appOf: (pod: Pod) =>
+      shared
+        ? normalRef(
+            pod.metadata?.labels?.[keys.component] ?? '',
+            'component',
+            parseEntityRef(named).namespace,
+          )
+        : named,
   };
+}
+
+/** Undefined when nothing in the namespace can belong to this app. */
+export function membershipOf(
+  namespace: Namespace,
+  entityRef: string,
+  keys: LabelKeys,
+): Membership | undefined {
+  const marks = marksOf(namespace, keys);
+  if (!marks || (!marks.shared && marks.named !== entityRef)) return undefined;
+  const { environment, pinnedOwner, shared, appOf } = marks;
+  return {
+    environment,
+    pinnedOwner,
+    shared,
+    includes: pod => !isCopy(pod) && appOf(pod) === entityRef,
+  };
+}
+
+/** The apps that a namespace holds. Only a shared one needs its pods for that. */
+export async function appsIn(
+  namespace: Namespace,
+  keys: LabelKeys,
+  pods: () => Promise<Pod[]>,
+): Promise<string[]> {
+  const marks = marksOf(namespace, keys);
+  if (!marks) return [];
+  if (!marks.shared) return [marks.named];
+  const own = (await pods()).filter(pod => !isCopy(pod));
+  return [...new Set(own.flatMap(pod => marks.appOf(pod) ?? []))];
 }
 
 export function labelCommand(entityRef: string, keys: LabelKeys): string {

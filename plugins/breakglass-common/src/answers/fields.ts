@@ -32,3 +32,6 @@ export const recordedReviewSchema = z.object({
 export function pageOf<Item extends z.ZodType>(item: Item) {
   return z.object({ items: z.array(item), nextCursor: z.string().optional() });
 }
+
+export const workloadSchema = z.object({ kind: z.string(), name: z.string() });
+export type Workload = z.infer<typeof workloadSchema>;

@@ -40,6 +40,31 @@ const brokenGlassSchema = reportedSessionSchema.extend({
 });
 export type BrokenGlass = z.infer<typeof brokenGlassSchema>;
 
+export const thinAppSchema = z.object({
+  entityRef: z.string(),
+  cluster: z.string(),
+  namespace: z.string(),
+  owners: z.int().describe('How many of its owners could approve there'),
+  admins: z.int().describe('How many admins could, besides'),
+});
+export type ThinApp = z.infer<typeof thinAppSchema>;
+
+/** The answer of `GET /attention`, and a part of the report. */
+export const attentionSchema = z.object({
+  unanswered: z
+    .array(reportedSessionSchema)
+    .describe('Requests that lapsed while they waited for an approver'),
+  fewApprovers: z
+    .array(thinAppSchema)
+    .describe(
+      'As of now: apps that have fewer than two owners who could approve in a Flight namespace',
+    ),
+  notSurveyed: z
+    .array(z.object({ why: z.string() }))
+    .describe('What did not answer, so that `fewApprovers` may lack apps'),
+});
+export type Attention = z.infer<typeof attentionSchema>;
+
 /** The answer of `GET /report`. It covers the sessions that were asked for in the quarter. */
 export const reportSchema = z.object({
   quarter: z.string(),
@@ -80,5 +105,6 @@ export const reportSchema = z.object({
     .object({ over24Hours: z.int(), over72Hours: z.int() })
     .describe('Reviews that came, or are still awaited, later than that'),
   notAnchored: z.array(reportedSessionSchema.extend({ why: z.string() })),
+  ...attentionSchema.shape,
 });
 export type Report = z.infer<typeof reportSchema>;

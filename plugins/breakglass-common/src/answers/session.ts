@@ -8,6 +8,7 @@ import {
   sessionStateSchema,
   startSteps,
 } from '../session';
+import { verdictSchema } from '../verdicts';
 import {
   approvalLevelSchema,
   failureSchema,
@@ -15,6 +16,7 @@ import {
   recordedReviewSchema,
   tierDecisionSchema,
   timeSchema,
+  workloadSchema,
 } from './fields';
 
 const podOutcomeSchema = z.object({
@@ -71,6 +73,19 @@ export const sessionSchema = z.object({
   namespace: z.string(),
   environment: z.string(),
   pod: z.string(),
+  askedPod: z
+    .string()
+    .optional()
+    .describe('Present if it was gone by the start, and `pod` took its place'),
+  workload: workloadSchema
+    .optional()
+    .describe('Where a replacement for the pod is looked for'),
+  sources: z
+    .array(z.string())
+    .optional()
+    .describe(
+      'What there was to read in the pod that was asked for. A replacement may have nothing else',
+    ),
   container: z.string(),
   image: z
     .string()
@@ -78,6 +93,16 @@ export const sessionSchema = z.object({
   ...termsSchema.shape,
   reason: z.string(),
   incidentUrl: z.string().optional(),
+  replaces: z.uuid().optional().describe('The session that this one follows'),
+  added: z
+    .array(z.string())
+    .optional()
+    .describe('With `replaces`: what it asks for beyond that session'),
+  replacedBy: z.uuid().optional().describe('The session that followed it'),
+  verdicts: z
+    .array(verdictSchema)
+    .optional()
+    .describe("What the portal's request hooks said"),
   requester: z.string(),
   via: z
     .enum(vias)
@@ -115,12 +140,12 @@ export const sessionSchema = z.object({
       ...decisionSchema.shape,
     })
     .optional(),
-  glassBroken: z.boolean().describe('An admin started it alone'),
+  glassBroken: z.boolean().describe('Its requester started it alone'),
   reviewDue: z
     .boolean()
     .describe('A broken glass on which nobody has recorded a verdict'),
   review: recordedReviewSchema.optional(),
-  notices: z.array(z.string()).describe('What the preview said of this pod'),
+  notices: z.array(z.string()).describe('What is special about `pod`'),
   createdAt: timeSchema,
   lapsesAt: timeSchema
     .optional()

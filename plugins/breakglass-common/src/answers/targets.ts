@@ -5,6 +5,7 @@ import {
   failureSchema,
   tierDecisionSchema,
   timeSchema,
+  workloadSchema,
 } from './fields';
 
 const containerSchema = z.object({
@@ -37,8 +38,7 @@ export const targetPodSchema = z.object({
     })
     .optional(),
   createdAt: timeSchema.optional(),
-  workload: z
-    .object({ kind: z.string(), name: z.string() })
+  workload: workloadSchema
     .optional()
     .describe(
       'What made the pod, such as its Deployment. It is never the ReplicaSet in between.',
@@ -101,8 +101,16 @@ export const targetsSchema = z.object({
   labelCommand: z
     .string()
     .describe('The command that gives this component a namespace'),
+  sessionsPerPerson: z
+    .int()
+    .describe('How many sessions one person may run at once'),
   glass: z
-    .object({ webhook: z.boolean() })
+    .object({
+      webhook: z.boolean(),
+      overrulesHooks: z
+        .boolean()
+        .describe('True for an admin, whose glass no request hook stops'),
+    })
     .optional()
     .describe(
       'Present if the caller may break the glass. Every user is notified of that, and the webhook too if there is one',

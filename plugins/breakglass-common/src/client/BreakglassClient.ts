@@ -1,5 +1,6 @@
 import type {
   ActivitySummary,
+  Attention,
   AuditPage,
   Commands,
   Lock,
@@ -244,6 +245,10 @@ export class BreakglassClient {
 
   audit(query: AuditQuery) {
     return this.get<AuditPage>(`/audit?${searchOf(query)}`);
+  }
+
+  attention() {
+    return this.get<Attention>('/attention');
   }
 
   report(quarter: string) {

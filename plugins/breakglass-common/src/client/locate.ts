@@ -12,7 +12,7 @@ export interface Whereabouts {
   pod?: string;
 }
 
-const listed = (names: string[]) => [...new Set(names)].join(', ') || 'none';
+const namesIn = (names: string[]) => [...new Set(names)].join(', ') || 'none';
 
 /** Fills in what a request must name. It never guesses an environment. */
 export function locate(
@@ -40,7 +40,7 @@ function environmentOf(
   if (silent && (matches.length === 0 || !environment))
     throw new BreakglassError('cluster-unavailable', silent.message);
   if (matches.length === 1) return matches[0];
-  const choices = listed(
+  const choices = namesIn(
     (matches.length > 0 ? matches : environments).map(
       each => `${each.environment} (${each.namespace} in ${each.cluster})`,
     ),
@@ -73,7 +73,7 @@ function podOf(
   throw new BreakglassError(
     'not-found',
     pod
-      ? `Namespace ${namespace} has no pod or workload ${pod}. Its pods${names.length > 10 ? ' include' : ' are'}: ${listed(names.slice(0, 10))}.`
+      ? `Namespace ${namespace} has no pod or workload ${pod}. Its pods${names.length > 10 ? ' include' : ' are'}: ${namesIn(names.slice(0, 10))}.`
       : `The component has no pod in ${namespace}.`,
   );
 }

@@ -65,6 +65,20 @@ export const manifestSchema = z.object({
   incidentUrl: z.string().optional(),
   /** How the request came. Absent for one that 0.1.0 took. */
   via: z.string().optional(),
+  /** The sessions before and after it, where one was asked for from the other. */
+  replaces: z.string().optional(),
+  replacedBy: z.string().optional(),
+  /** Of the portal's request hooks, if it has any. */
+  verdicts: z
+    .array(
+      z.object({
+        hook: z.string(),
+        outcome: z.string(),
+        message: z.string().optional(),
+        onCall: z.array(z.string()).optional(),
+      }),
+    )
+    .optional(),
   target: z.object({
     entityRef: z.string(),
     cluster: z.string(),
@@ -72,6 +86,12 @@ export const manifestSchema = z.object({
     environment: z.string(),
     pod: z.string(),
     podUid: z.string(),
+    /** Present if that pod was gone by the start, and `pod` took its place. */
+    askedPod: z.string().optional(),
+    askedPodUid: z.string().optional(),
+    /** Of the pod that was asked for, as a statement has them. */
+    workload: z.string().optional(),
+    revision: z.string().optional(),
     container: z.string(),
     image: z.string(),
     /** As `uid:gid`, where a probe learned it. */

@@ -11,6 +11,11 @@ export interface SignedTerms extends Terms {
   namespace: string;
   pod: string;
   container: string;
+  /** These three bound the pod's replacement. The workload is written as `Deployment/web`. */
+  workload?: string;
+  revision?: string;
+  image?: string;
+  replaces?: string;
   /** As the identity provider names them, in lower case. */
   requester: string;
   /** The reason's SHA-256, in hex. */
@@ -39,6 +44,10 @@ const patterns: Record<keyof SignedTerms, string> = {
   namespace: name,
   pod: name,
   container: name,
+  workload: `([A-Za-z0-9]+/${name})?`,
+  revision: '[A-Za-z0-9._-]*',
+  image: '[A-Za-z0-9._:/@-]*',
+  replaces: '([0-9a-f-]{36})?',
   mode: '(copy|live)',
   hold: flag,
   restart: flag,
@@ -62,6 +71,16 @@ export const termsPattern = [
   ...termFields.map(field => `${field}=${patterns[field]}`),
 ].join(';');
 
+/** The value, if a statement can hold it. Kubernetes puts next to no limit on an image's name or an owner's. */
+export function ifSignable(
+  field: 'workload' | 'image',
+  value: string | undefined,
+): string | undefined {
+  return new RegExp(`^${patterns[field]}$`).test(value ?? '')
+    ? value
+    : undefined;
+}
+
 export function writeTerms(terms: SignedTerms): string {
   const values = { ...terms, cluster: encodeURIComponent(terms.cluster) };
   const text = [
@@ -73,11 +92,11 @@ export function writeTerms(terms: SignedTerms): string {
   return text;
 }
 
-/** Version 1 had no destinations, runAs, downloads or forwarding, and its process access included process control. Other terms stay as they are, and match no token. */
+/** Version 1 lacked the fields that are dropped here, and its process access included process control. Other terms stay as they are, and match no token. */
 function asVersion1(text: string): string {
   return text.replace(
-    /^breakglass\.v2(.*;processAccess=(\w+));processControl=\2(;.*);runAs=(;.*);destinations=;downloads=false;forwarding=false(?=;)/,
-    'breakglass.v1$1$3$4',
+    /^breakglass\.v2(.*);workload=;revision=;image=;replaces=(;.*;processAccess=(\w+));processControl=\3(;.*);runAs=(;.*);destinations=;downloads=false;forwarding=false(?=;)/,
+    'breakglass.v1$1$2$4$5',
   );
 }
 
@@ -93,6 +112,8 @@ export function readStoredStatement(nonce: string): Statement | undefined {
     nonce.split(';').map(part => part.split(/=(.*)/, 2) as [string, string]),
   );
   const value = (field: keyof SignedTerms) => fields.get(field) ?? '';
+  const ifGiven = (field: keyof SignedTerms) =>
+    value(field) && { [field]: value(field) };
   const isVersion1 = fields.has(`${act}:breakglass.v1`);
   try {
     const terms: SignedTerms = {
@@ -101,6 +122,10 @@ export function readStoredStatement(nonce: string): Statement | undefined {
       namespace: value('namespace'),
       pod: value('pod'),
       container: value('container'),
+      ...ifGiven('workload'),
+      ...ifGiven('revision'),
+      ...ifGiven('image'),
+      ...ifGiven('replaces'),
       mode: value('mode') as Terms['mode'],
       hold: value('hold') === 'true',
       restart: value('restart') === 'true',
@@ -108,7 +133,7 @@ export function readStoredStatement(nonce: string): Statement | undefined {
       processControl:
         value(isVersion1 ? 'processAccess' : 'processControl') === 'true',
       volumeAccess: value('volumeAccess') === 'true',
-      ...(value('runAs') && { runAs: value('runAs') }),
+      ...ifGiven('runAs'),
       network: value('network'),
       destinations: destinationsSchema.parse(
         value('destinations').split(',').filter(Boolean),

@@ -8,6 +8,7 @@ import { installedMetadata, type Manifest } from './installation';
 export const signerActs = {
   owner: ['request', 'approve'],
   responder: ['request'],
+  glass: ['break-glass'],
   admin: ['request', 'approve', 'break-glass'],
 } satisfies Record<string, Act[]>;
 
@@ -17,6 +18,8 @@ type Standing = keyof typeof signerActs;
 export interface Signers {
   owners: { namespace: string; group: string }[];
   responders: string[];
+  /** They break the glass only where they are owners too. */
+  glass: string[];
   admins: string[];
 }
 
@@ -27,6 +30,7 @@ export const signerRole = (standing: string) => `signer-${standing}`;
 export function renderSigners({
   owners,
   responders,
+  glass,
   admins,
 }: Signers): Manifest[] {
   const namespaces = new Set(owners.map(({ namespace }) => namespace));
@@ -41,6 +45,7 @@ export function renderSigners({
       ),
     ),
     bind('responder', responders),
+    bind('glass', glass),
     bind('admin', admins),
   ].filter(({ subjects }) => subjects?.length);
 }

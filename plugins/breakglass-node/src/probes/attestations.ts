@@ -64,6 +64,15 @@ export function attestationProbes(stage: Stage, now: Date): Probe[] {
       signed({ act: 'approve' }),
     ],
     [
+      "a glass on an app that is not the person's",
+      'only an owner of the app',
+      signed({
+        act: 'break-glass',
+        person: staged.stranger,
+        terms: { ...proper.terms, requester: staged.stranger },
+      }),
+    ],
+    [
       'a sign-in dated ahead',
       'dated ahead',
       signed({ signedInAt: Math.floor(now.getTime() / 1000) + 86_400 }),

@@ -50,6 +50,8 @@ export const staged = {
   grant: grantName(stagedSession),
   otherBinding: 'probes',
   person: { username: 'breakglass-probe' },
+  /** May break the glass, and owns nothing. */
+  stranger: 'breakglass-probe-stranger',
 };
 
 export const stagedVolumes: V1Volume[] = [
@@ -220,7 +222,6 @@ export class Stage {
   private widenRights(): Call[] {
     const { namespace, installation } = this;
     const rbac = 'rbac.authorization.k8s.io';
-    const metadata = { name: staged.otherBinding };
     const rules = [
       may(
         ['create', 'patch', 'delete'],
@@ -237,18 +238,36 @@ export class Stage {
       { kind: 'User', name: staged.person.username },
       { kind: 'User', name: signerOf(this.attestation()).username },
     ];
-    const roleRef = { apiGroup: rbac, kind: 'Role', ...metadata };
-    return [
+    const allow = (
+      name: string,
+      given: typeof rules,
+      to: Identity[],
+    ): Call[] => [
       {
         method: 'POST',
         path: rolesPath(namespace),
-        body: { metadata, rules },
+        body: { metadata: { name }, rules: given },
       },
       {
         method: 'POST',
         path: bindingsPath(namespace),
-        body: { metadata, roleRef, subjects: callers.map(subjectOf) },
+        body: {
+          metadata: { name },
+          roleRef: { apiGroup: rbac, kind: 'Role', name },
+          subjects: to.map(subjectOf),
+        },
       },
+    ];
+    return [
+      ...allow(
+        staged.stranger,
+        [
+          may(['create'], ['roles'], rbac),
+          may(['break-glass'], [statementApi.resource], statementApi.group),
+        ],
+        [{ kind: 'User', name: signerPrefix + staged.stranger }],
+      ),
+      ...allow(staged.otherBinding, rules, callers),
     ];
   }
 

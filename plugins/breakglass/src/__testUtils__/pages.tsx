@@ -63,6 +63,7 @@ export const targets = {
     },
   ],
   unreachable: [],
+  sessionsPerPerson: 1,
   labelCommand: 'kubectl label namespace NAME hangar.io/app=shop',
 };
 
@@ -72,6 +73,11 @@ function render(page, address, session, calls) {
     sessions: async () => ({ items: [] }),
     events: async () => ({ items: [] }),
     locks: async () => [],
+    attention: async () => ({
+      unanswered: [],
+      fewApprovers: [],
+      notSurveyed: [],
+    }),
     audit: async () => ({ items: [] }),
     targets: async () => targets,
     preview: async request => ({ terms: termsOf(request), notices: [] }),

@@ -1,17 +1,20 @@
 import { Flex, Text } from '@backstage/ui';
 import {
+  describeCover,
+  listed,
   readsApp,
   transfers,
   type Session,
 } from '@tower/plugin-breakglass-common/internal';
 import { ActionButton } from '../display/ActionButton';
-import { Choices, Halves, Panel } from '../display/layout';
+import { Choices, Halves, Panel, Verbatim } from '../display/layout';
 import { NoteField } from '../display/NoteField';
 import { Notice } from '../display/Notice';
 import { SignInNotice } from '../proof/SignInNotice';
 import { shortName } from '../sessions/names';
 import { SessionFacts } from '../sessions/SessionDetails';
 import { TermsList } from '../sessions/TermsPanel';
+import { Additions } from './Additions';
 import { notRecorded, Overtaken } from './Overtaken';
 import { TimeToLapse } from './TimeToLapse';
 import type { Deciding } from './useDecision';
@@ -31,6 +34,7 @@ export function ApprovalCard({
       title={`${requester} ${isOpen ? 'asks' : 'asked'} for your approval`}
     >
       <TimeToLapse session={session} />
+      <Additions session={session} />
       {session.processControl && !session.hold && (
         <Notice status="danger" title="This session can act as the app">
           {requester} could stop the app, change its files and memory, and use
@@ -63,6 +67,19 @@ export function ApprovalCard({
       <Text as="p" weight="bold">
         {describeEnding(session)}
       </Text>
+      <Text as="p">{describeCover(session)}</Text>
+      {session.workload && session.sources && (
+        <details>
+          <summary>What there is to read in this pod</summary>
+          <ul>
+            {session.sources.map(source => (
+              <li key={source}>
+                <Verbatim>{source}</Verbatim>
+              </li>
+            ))}
+          </ul>
+        </details>
+      )}
       <NoteField
         label="Note"
         secondaryLabel="Optional"
@@ -139,8 +156,7 @@ function describeTransfers({
 }: Session): string {
   return [
     downloads && 'download any file that the shell can read',
-    forwarding &&
-      `connect to ${new Intl.ListFormat('en').format(destinations)} from their own machine`,
+    forwarding && `connect to ${listed(destinations)} from their own machine`,
   ]
     .filter(Boolean)
     .join(', and ');

@@ -8,9 +8,10 @@ import { Inline } from '../display/layout';
 import { BreakGlassButton } from '../glass/BreakGlassButton';
 import type { GlassBreaker } from '../glass/useGlassBreaker';
 import { placeOf } from '../sessions/names';
+import { useOpenSessions } from '../sessions/useOpenSessions';
 import { ApproversNotice } from './ApproversNotice';
 
-/** For a requester who waits: whether anyone can answer, and an admin's way round. */
+/** For a requester who waits: whether anyone can answer, and the way round for those who have one. */
 export function NoAnswer({
   session,
   breaker,
@@ -24,14 +25,19 @@ export function NoAnswer({
   const environment = targets?.environments.find(
     each => placeOf(each) === placeOf(session),
   );
+  // It may have ended while this one waited.
+  const replaced = useOpenSessions().value?.items.find(
+    ({ id }) => id === session.replaces,
+  );
   return (
     <>
       <ApproversNotice approvers={environment?.approvers} />
-      {targets?.glass && environment?.needsApproval && (
+      {targets?.glass && environment && (
         <Inline>
           <Text>Nobody answers, and it cannot wait?</Text>
           <BreakGlassButton
             glass={targets.glass}
+            sessionsPerPerson={targets.sessionsPerPerson}
             breaker={breaker}
             request={{
               entityRef,
@@ -41,6 +47,7 @@ export function NoAnswer({
               container,
               reason,
               incidentUrl,
+              replaces: replaced?.id,
               ...termsOf(session),
             }}
           />

@@ -1,4 +1,5 @@
 import {
+  describeVerdict,
   endReasons,
   endReasonText,
   formatBytes,
@@ -36,6 +37,11 @@ export function ManifestPanel({
         <Fact name="Requester">{shortName(manifest.requester)}</Fact>
         <Fact name="How">{via ? viaText[via] : manifest.via}</Fact>
         <Fact name="Approval">{describeApproval(manifest)}</Fact>
+        <Fact name="Hooks">
+          {manifest.verdicts?.map(describeVerdict).join('\n')}
+        </Fact>
+        <Fact name="Replaces">{manifest.replaces}</Fact>
+        <Fact name="Replaced by">{manifest.replacedBy}</Fact>
         <Fact name="Component">{shortName(target.entityRef)}</Fact>
         <Fact name="Namespace">
           {target.namespace}, in cluster {target.cluster}
@@ -43,6 +49,7 @@ export function ManifestPanel({
         <Fact name="Pod">
           {target.pod}, container {target.container}
         </Fact>
+        <Fact name="In place of">{target.askedPod}</Fact>
         <Fact name="Terms">
           {[
             terms.mode,

@@ -2,7 +2,9 @@ import { useApi } from '@backstage/core-plugin-api';
 import { Text } from '@backstage/ui';
 import { RiAlarmWarningLine } from '@remixicon/react';
 import {
+  blockerOfRequest,
   BreakglassError,
+  waitsForPerson,
   type SessionRequest,
   type Targets,
 } from '@tower/plugin-breakglass-common/internal';
@@ -11,14 +13,15 @@ import useAsyncFn from 'react-use/esm/useAsyncFn';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { ActionDialog } from '../display/ActionDialog';
 import { Notice } from '../display/Notice';
-import { shortName, titleOf } from '../sessions/names';
+import { placeOf, shortName, titleOf } from '../sessions/names';
 import { PodGoneNotice } from '../sessions/PodGoneNotice';
-import { useOpenSession } from '../sessions/useOpenSession';
+import { useOpenSessions } from '../sessions/useOpenSessions';
 import { findObstacle } from './findObstacle';
 import { glassFailed, type GlassBreaker } from './useGlassBreaker';
 
 interface BreakGlassButtonProps {
   glass: NonNullable<Targets['glass']>;
+  sessionsPerPerson: number;
   request: SessionRequest;
   breaker: GlassBreaker;
   isDisabled?: boolean;
@@ -28,6 +31,7 @@ interface BreakGlassButtonProps {
 
 export function BreakGlassButton({
   glass,
+  sessionsPerPerson,
   request: asked,
   breaker,
   isDisabled,
@@ -37,12 +41,17 @@ export function BreakGlassButton({
   const [successor, setSuccessor] = useState<string>();
   const request = { ...asked, pod: successor ?? asked.pod };
   const [{ value: obstacle, loading }, check] = useAsyncFn(findObstacle);
-  const { value, failure } = useOpenSession();
-  const open = value?.items[0];
-  const unanswered = open?.state === 'unproved' || open?.state === 'requested';
-  const waiting = unanswered ? open : undefined;
+  const { value, failure } = useOpenSessions();
+  const open = value?.items ?? [];
+  const cancelled = open.filter(
+    each => waitsForPerson(each) && placeOf(each) === placeOf(request),
+  );
   // The server would sound the alarm, and only then refuse.
-  const blocking = waiting ? undefined : open;
+  const blocking = blockerOfRequest(
+    { ...request, startsAtOnce: true },
+    open.filter(each => !cancelled.includes(each)),
+    sessionsPerPerson,
+  );
 
   function turnTo(pod?: string) {
     setSuccessor(pod);
@@ -114,11 +123,11 @@ export function BreakGlassButton({
         <strong>A review follows.</strong> Another owner or admin must play the
         recording and give a verdict.
       </Text>
-      {waiting && (
-        <Text as="p">
-          Your waiting request on {titleOf(waiting)} is cancelled.
+      {cancelled.map(each => (
+        <Text as="p" key={each.id}>
+          Your waiting request on {titleOf(each)} is cancelled.
         </Text>
-      )}
+      ))}
       {request.mode === 'live' && (
         <Text as="p">
           Anyone's unanswered request for a live session on {request.pod} is
@@ -128,9 +137,9 @@ export function BreakGlassButton({
       {blocking && (
         <Notice
           status="warning"
-          title={`You have an open session on ${titleOf(blocking)}`}
+          title={`You have an open session on ${titleOf(blocking.session)}`}
         >
-          End or cancel it first. You can have one open at a time.
+          {blocking.message}
         </Notice>
       )}
     </ActionDialog>

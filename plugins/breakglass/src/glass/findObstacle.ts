@@ -14,7 +14,7 @@ export type Obstacle =
 /** Why breaking the glass would alarm everyone and give no session. A check that cannot be made keeps nobody out. */
 export async function findObstacle(
   api: BreakglassApi,
-  { reason, incidentUrl, breakGlass, ...choices }: SessionRequest,
+  { reason, incidentUrl, breakGlass, replaces, ...choices }: SessionRequest,
 ): Promise<Obstacle | undefined> {
   const refusal = await api
     .preview(choices)

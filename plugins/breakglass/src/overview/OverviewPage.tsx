@@ -5,6 +5,7 @@ import { Halves, Panel } from '../display/layout';
 import { LocksPanel } from '../locks/LocksPanel';
 import { OpenSessionNotice } from '../sessions/OpenSessionNotice';
 import { SessionTable } from '../sessions/SessionTable';
+import { AttentionPanels } from './AttentionPanels';
 import { History } from './History';
 import { MySessions } from './MySessions';
 import styles from './overview.module.css';
@@ -64,6 +65,7 @@ export function OverviewPage() {
           </TabPanel>
         </Tabs>
       </Panel>
+      <AttentionPanels />
       <LocksPanel />
     </Flex>
   );

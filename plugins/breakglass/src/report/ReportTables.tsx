@@ -1,29 +1,19 @@
-import { Flex, Link } from '@backstage/ui';
+import { Flex } from '@backstage/ui';
 import type {
   BrokenGlass,
   Report,
-  ReportedSession,
 } from '@tower/plugin-breakglass-common/internal';
 import { Aside, Halves, Inline, Panel, Verbatim } from '../display/layout';
 import { Pill } from '../display/Pill';
-import {
-  PlainTable,
-  type Column,
-  type PlainTableProps,
-} from '../display/PlainTable';
-import { formatMoment, formatWait } from '../display/time';
+import { PlainTable, type PlainTableProps } from '../display/PlainTable';
+import { formatWait } from '../display/time';
 import { shortName } from '../sessions/names';
 import { TierPill } from '../sessions/TierPill';
-import { useSessionLinks } from '../sessions/useSessionLinks';
+import { FewApprovers, Unanswered } from './AttentionTables';
 import { countColumns } from './countColumns';
+import { sessionColumns } from './sessionColumns';
 
 const nothingAsked = 'Nothing was asked for.';
-
-const sessionColumns: Column<ReportedSession>[] = [
-  { label: 'When', cell: ({ at }) => formatMoment(at) },
-  { label: 'Who', cell: ({ requester }) => shortName(requester) },
-  { label: 'Session', cell: session => <SessionLink {...session} /> },
-];
 
 export function ReportTables({ report }: { report: Report }) {
   return (
@@ -49,6 +39,10 @@ export function ReportTables({ report }: { report: Report }) {
         ]}
         empty="None."
       />
+      <Halves>
+        <Unanswered {...report} when="in this quarter" />
+        <FewApprovers {...report} />
+      </Halves>
       <Section
         name="By person"
         rows={report.byPerson}
@@ -106,18 +100,6 @@ function Section<Row>(props: PlainTableProps<Row>) {
       <PlainTable {...props} />
     </Panel>
   );
-}
-
-function SessionLink({
-  sessionId,
-  entityRef,
-  namespace,
-  state,
-}: ReportedSession & Partial<Pick<BrokenGlass, 'state'>>) {
-  const links = useSessionLinks();
-  const name = `${shortName(entityRef)} (${namespace})`;
-  if (state === 'refused') return <>{name}</>;
-  return <Link href={links.session(sessionId)}>{name}</Link>;
 }
 
 function ReviewOf({ state, review, hoursToReview = 0 }: BrokenGlass) {

@@ -1,5 +1,8 @@
 import { Flex, TextAreaField, TextField } from '@backstage/ui';
-import type { Targets } from '@tower/plugin-breakglass-common/internal';
+import {
+  blockerOfRequest,
+  type Targets,
+} from '@tower/plugin-breakglass-common/internal';
 import { useEffect, useRef, useState, type FormEvent } from 'react';
 import { useAttempt } from '../api/useAttempt';
 import { ApproversNotice } from '../approvals/ApproversNotice';
@@ -13,8 +16,7 @@ import { OpenSession } from '../sessions/OpenSessionNotice';
 import { PodGoneNotice } from '../sessions/PodGoneNotice';
 import { TermsPanel } from '../sessions/TermsPanel';
 import { useAsk } from '../sessions/useAsk';
-import { useOpenSession } from '../sessions/useOpenSession';
-import { AccessFields } from './AccessFields';
+import { useOpenSessions } from '../sessions/useOpenSessions';
 import { Destination } from './Destination';
 import {
   choose,
@@ -25,9 +27,9 @@ import {
   withPreset,
   type Draft,
 } from './draft';
+import { DraftAccess } from './DraftAccess';
 import { presetOf, presets } from './presets';
 import styles from './request.module.css';
-import { RunAsField } from './RunAsField';
 import { TargetFields } from './TargetFields';
 import { Tiles } from './Tiles';
 import { usePreview } from './usePreview';
@@ -42,15 +44,14 @@ interface RequestFormProps {
 
 export function RequestForm({
   entityRef,
-  targets: { environments, glass },
+  targets: { environments, glass, sessionsPerPerson },
   initial,
   onRefused,
 }: RequestFormProps) {
   const ask = useAsk();
   const breaker = useGlassBreaker();
   const form = useRef<HTMLFormElement>(null);
-  const openSessions = useOpenSession();
-  const open = openSessions.value?.items[0];
+  const openSessions = useOpenSessions();
   const [held, setDraft] = useState(initial);
   const draft = withDefaults(held, environments);
   if (draft !== held) setDraft(draft);
@@ -59,6 +60,13 @@ export function RequestForm({
   const choice = choose(draft, environments);
   const { environment, terms } = choice;
   const request = requestOf(entityRef, choice);
+  const open =
+    request &&
+    blockerOfRequest(
+      { ...request, startsAtOnce: !environment?.needsApproval },
+      openSessions.value?.items ?? [],
+      sessionsPerPerson,
+    )?.session;
   const { preview, failure: previewFailure } = usePreview(
     request,
     choice.pod?.status,
@@ -77,6 +85,9 @@ export function RequestForm({
     reason: draft.reason,
     incidentUrl: draft.incidentUrl.trim() || undefined,
   };
+
+  const isOverrulable =
+    glass?.overrulesHooks && sending.failure?.code.startsWith('hook-');
 
   function change(part: Partial<Draft>) {
     setDraft({ ...draft, ...part });
@@ -114,21 +125,11 @@ export function RequestForm({
             choice={choice}
             onChange={change}
           />
-          <AccessFields
-            terms={terms}
-            egressProfiles={environment?.egressProfiles ?? []}
-            forbiddenTerms={environment?.forbiddenTerms ?? []}
-            onChange={next => change({ terms: next })}
-            destinations={draft.destinations}
-            onDestinationsChange={destinations => change({ destinations })}
-            onRestartChange={restart => change({ keepsPod: !restart })}
-            runAsField={
-              <RunAsField
-                text={draft.runAs}
-                appUser={preview?.terms.runAs}
-                onChange={runAs => change({ runAs, runAsOf: undefined })}
-              />
-            }
+          <DraftAccess
+            draft={draft}
+            choice={choice}
+            preview={preview}
+            onChange={change}
           />
         </Flex>
         <Flex direction="column" gap="4" className={styles.summary}>
@@ -212,7 +213,9 @@ export function RequestForm({
                 {previewFailure.message}
               </Notice>
             )}
-            {open && !sending.pending && <OpenSession session={open} />}
+            {open && !sending.pending && (
+              <OpenSession session={open} isInTheWay />
+            )}
             <SinglePressButton
               type="submit"
               size="medium"
@@ -227,15 +230,18 @@ export function RequestForm({
               title="The request was not made"
               attempt={sending}
             />
-            {glass && whole && environment?.needsApproval && (
-              <BreakGlassButton
-                glass={glass}
-                request={whole}
-                breaker={breaker}
-                isDisabled={!ready || sending.pending}
-                validate={() => form.current!.reportValidity()}
-              />
-            )}
+            {glass &&
+              whole &&
+              (environment?.needsApproval || isOverrulable) && (
+                <BreakGlassButton
+                  glass={glass}
+                  sessionsPerPerson={sessionsPerPerson}
+                  request={whole}
+                  breaker={breaker}
+                  isDisabled={!ready || sending.pending}
+                  validate={() => form.current!.reportValidity()}
+                />
+              )}
           </Panel>
         </Flex>
       </Columns>

@@ -27,7 +27,8 @@ const titles: Partial<Record<SessionState, string>> = {
 export function Outcome({ session }: { session: Session }) {
   const links = useSessionLinks();
   const lock = useContext(LockOut);
-  const offersAgain = useMe() === session.requester && !lock;
+  const offersAgain =
+    useMe() === session.requester && !lock && !session.replacedBy;
   const {
     state,
     endReason,
@@ -93,8 +94,16 @@ export function Outcome({ session }: { session: Session }) {
         </Notice>
       )}
       {hadShell && recording?.sha256 && <RecordingNotice session={session} />}
-      {(offersPlay || offersAgain) && (
+      {(offersPlay || offersAgain || session.replacedBy) && (
         <Inline>
+          {session.replacedBy && (
+            <ButtonLink
+              variant="secondary"
+              href={links.session(session.replacedBy)}
+            >
+              Go to the new session
+            </ButtonLink>
+          )}
           {offersPlay && (
             <ButtonLink
               href={links.recording(session.id)}

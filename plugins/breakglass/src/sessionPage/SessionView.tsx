@@ -16,6 +16,9 @@ import { ActivityPanel } from '../evidence/ActivityPanel';
 import { EvidencePanel } from '../evidence/EvidencePanel';
 import { ReviewPanel } from '../glass/ReviewPanel';
 import { glassFailed, useGlassBreaker } from '../glass/useGlassBreaker';
+import { AskForMore } from '../more/AskForMore';
+import { FollowUpNotice } from '../more/FollowUpNotice';
+import { useFollowUp } from '../more/useFollowUp';
 import { useAttestation } from '../proof/useAttestation';
 import { ActionFailure, notDone } from '../sessions/ActionFailure';
 import { shortName } from '../sessions/names';
@@ -46,11 +49,11 @@ export function SessionView(watched: WatchedSession) {
 
   const starting = useAttempt();
   const [isWantedHere, setWantedHere] = useState(false);
+  const startHere = (id: string) =>
+    api.start(id, estimateSize(page.current?.clientWidth ?? 0));
   const start = () => {
     setWantedHere(true);
-    return actions.run('start', () =>
-      api.start(session.id, estimateSize(page.current?.clientWidth ?? 0)),
-    );
+    return actions.run('start', () => startHere(session.id));
   };
   const pressStart = () => starting.run(start);
   useStartOnArrival(pressStart);
@@ -58,6 +61,7 @@ export function SessionView(watched: WatchedSession) {
     if (!hasOwnClient(session)) pressStart();
   });
   const deciding = useDecision(session, actions);
+  const followUp = useFollowUp(session);
 
   function stage() {
     if (
@@ -91,6 +95,10 @@ export function SessionView(watched: WatchedSession) {
           <SessionTerminal
             session={session}
             actions={actions}
+            askForMore={props => (
+              <AskForMore session={session} followUp={followUp} {...props} />
+            )}
+            isUnderNotice={followUp.id !== undefined}
             onEnded={refresh}
             isShort={opensWithLog(session)}
           />
@@ -106,6 +114,14 @@ export function SessionView(watched: WatchedSession) {
       <ActionFailure session={session} actions={actions} />
       {session.state !== 'requested' && (
         <AttemptFailure title={glassFailed} attempt={breaker.attempt} />
+      )}
+      {followUp.id && !(session.replacedBy && isFinal(session.state)) && (
+        <FollowUpNotice
+          key={followUp.id}
+          id={followUp.id}
+          startsAtOnce={followUp.startsAtOnce}
+          start={startHere}
+        />
       )}
       {deciding.stage !== 'none' ? (
         <>

@@ -65,6 +65,18 @@ export function Waiting({
           request.{own && " If it is urgent, send them this page's link."}
         </Text>
       )}
+      {session.verdicts?.map(
+        ({ hook, outcome, message }) =>
+          outcome === 'require-approval' && (
+            <Notice
+              key={hook}
+              status="info"
+              title={`${hook} requires approval`}
+            >
+              {message}
+            </Notice>
+          ),
+      )}
       {own && session.via === 'cli' && !canAttest && (
         <Text as="p">
           You can go back to your terminal, which starts the session by itself.

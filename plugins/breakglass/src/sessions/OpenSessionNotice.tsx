@@ -5,18 +5,34 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import { Notice } from '../display/Notice';
 import { podOf, titleOf } from './names';
-import { useOpenSession } from './useOpenSession';
+import { useOpenSessions } from './useOpenSessions';
 import { useSessionLinks } from './useSessionLinks';
 
-/** Leads to the user's one open session, if there is one. */
+/** Leads to each of the user's open sessions. */
 export function OpenSessionNotice() {
-  const session = useOpenSession().value?.items[0];
-  return session ? <OpenSession session={session} /> : null;
+  const sessions = useOpenSessions().value?.items ?? [];
+  return (
+    <>
+      {sessions.map(session => (
+        <OpenSession key={session.id} session={session} />
+      ))}
+    </>
+  );
 }
 
-export function OpenSession({ session }: { session: Session }) {
+export function OpenSession({
+  session,
+  isInTheWay,
+}: {
+  session: Session;
+  /** Of the request that the user is writing. */
+  isInTheWay?: boolean;
+}) {
   const links = useSessionLinks();
   const waits = waitingStates.includes(session.state);
+  const remedy = waits
+    ? 'Cancel it before you ask for another here.'
+    : 'End it before you ask for another, or ask for more from its terminal.';
   return (
     <Notice
       status="info"
@@ -27,8 +43,7 @@ export function OpenSession({ session }: { session: Session }) {
         </ButtonLink>
       }
     >
-      {podOf(session)}. {waits ? 'Cancel' : 'End'} it before you ask for
-      another.
+      {podOf(session)}. {isInTheWay && remedy}
     </Notice>
   );
 }

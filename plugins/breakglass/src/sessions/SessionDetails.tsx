@@ -1,6 +1,7 @@
 import { EntityRefLink } from '@backstage/plugin-catalog-react';
 import { Link } from '@backstage/ui';
 import {
+  describeVerdict,
   incidentUrlSchema,
   viaText,
   type Session,
@@ -9,6 +10,7 @@ import { Fact, Facts, Panel } from '../display/layout';
 import { formatDuration, formatMoment, secondsBetween } from '../display/time';
 import { describeProof } from './describeProof';
 import { podOf, shortName } from './names';
+import { useSessionLinks } from './useSessionLinks';
 
 export function SessionDetails({ session }: { session: Session }) {
   return (
@@ -19,7 +21,8 @@ export function SessionDetails({ session }: { session: Session }) {
 }
 
 export function SessionFacts({ session }: { session: Session }) {
-  const { startedAt, endedAt, decision } = session;
+  const { startedAt, endedAt, decision, replaces, replacedBy } = session;
+  const links = useSessionLinks();
   const incident = incidentUrlSchema.safeParse(session.incidentUrl).data;
   return (
     <Facts>
@@ -48,6 +51,9 @@ export function SessionFacts({ session }: { session: Session }) {
       <Fact name="Pod">
         {podOf(session)}, container {session.container}
       </Fact>
+      <Fact name="In place of">
+        {session.askedPod && `${session.askedPod}, which was gone by the start`}
+      </Fact>
       <Fact name="Image">{session.image}</Fact>
       <Fact name="App's user">{session.foundUser}</Fact>
       <Fact name="Tier">
@@ -56,6 +62,19 @@ export function SessionFacts({ session }: { session: Session }) {
           ' Only the portal enforces this.'}
       </Fact>
       <Fact name="Proof">{describeProof(session)}</Fact>
+      <Fact name="Hooks">
+        {session.verdicts?.map(describeVerdict).join('\n')}
+      </Fact>
+      <Fact name="Replaces">
+        {replaces && (
+          <Link href={links.session(replaces)}>The session before</Link>
+        )}
+      </Fact>
+      <Fact name="Replaced by">
+        {replacedBy && (
+          <Link href={links.session(replacedBy)}>The session after</Link>
+        )}
+      </Fact>
       <Fact name="Asked for">
         {session.minutes} minutes
         {!endedAt && ', which the requester can extend once'}

@@ -57,7 +57,9 @@ function sentences(
     deny: `${who} denied it.`,
     cancel: `${who} cancelled it.`,
     lapse: 'It lapsed.',
-    start: `${who} started it.`,
+    start: details.askedPod
+      ? `${who} started it on ${String(details.pod)}, which had replaced ${String(details.askedPod)}.`
+      : `${who} started it.`,
     activate: 'The shell was ready.',
     attach: `${who} opened the terminal.`,
     logs: `${who} read the container's ${details.previous ? 'previous ' : ''}log.`,
@@ -66,7 +68,10 @@ function sentences(
     forward: `${who} forwarded ${String(details.destination)}.`,
     extend: `${who} extended it.`,
     takeover: 'A backend took the session over.',
-    end: actor ? `${who} ended it.` : describeStop(details.reason),
+    end:
+      actor && !details.replacedBy
+        ? `${who} ended it.`
+        : describeStop(details.reason),
     seal: 'The recording was sealed.',
     anchor:
       'The recording and its manifest were signed and entered in the log.',

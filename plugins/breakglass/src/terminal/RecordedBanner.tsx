@@ -1,7 +1,8 @@
 import { useApi } from '@backstage/core-plugin-api';
-import { ButtonIcon } from '@backstage/ui';
+import { ButtonIcon, type ButtonProps } from '@backstage/ui';
 import { RiRecordCircleFill, RiSearchLine } from '@remixicon/react';
 import type { Session } from '@tower/plugin-breakglass-common/internal';
+import type { ReactNode } from 'react';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { ActionButton } from '../display/ActionButton';
 import { Inline } from '../display/layout';
@@ -15,14 +16,22 @@ import styles from './terminal.module.css';
 
 export const shortSeconds = 120;
 
+/** Draws a dialog with this button for its trigger. `onClosed` gives the terminal its focus back. */
+export type BannerDialog = (props: {
+  trigger: ButtonProps;
+  onClosed(): void;
+}) => ReactNode;
+
 export function RecordedBanner({
   session,
   actions,
+  askForMore,
   onSearch,
   onKeptOpen,
 }: {
   session: Session;
   actions: SessionActions;
+  askForMore: BannerDialog;
   onSearch(): void;
   onKeptOpen(): void;
 }) {
@@ -68,6 +77,17 @@ export function RecordedBanner({
             </span>
           </ActionButton>
         )}
+        {askForMore({
+          trigger: {
+            className: styles.bannerButton,
+            children: (
+              <span className={styles.shortLabel}>
+                <span className={styles.whereRoomy}>Ask for </span>more
+              </span>
+            ),
+          },
+          onClosed: onKeptOpen,
+        })}
         {session.actions.includes('end') && (
           <EndButton
             session={session}

@@ -11,7 +11,7 @@ import type { SessionActions } from '../sessions/useSessionAction';
 import { ConnectionNotice } from './ConnectionNotice';
 import { LinkDialog } from './LinkDialog';
 import { mountTerminal, type MountedTerminal } from './mountTerminal';
-import { RecordedBanner } from './RecordedBanner';
+import { RecordedBanner, type BannerDialog } from './RecordedBanner';
 import { SearchBar } from './SearchBar';
 import { describeShortcuts, isMac } from './shortcuts';
 import styles from './terminal.module.css';
@@ -21,14 +21,18 @@ import { useLeaveGuard } from './useLeaveGuard';
 export function SessionTerminal({
   session,
   actions,
+  askForMore,
   onEnded,
   isShort,
+  isUnderNotice,
 }: {
   session: Session;
   actions: SessionActions;
+  askForMore: BannerDialog;
   onEnded(): void;
   /** It leaves room in the window for what follows it. */
   isShort?: boolean;
+  isUnderNotice?: boolean;
 }) {
   const api = useApi(breakglassApiRef);
   const element = useRef<HTMLDivElement>(null);
@@ -73,10 +77,15 @@ export function SessionTerminal({
 
   return (
     <Flex direction="column" gap="2">
-      <div className={styles.frame} data-short={isShort}>
+      <div
+        className={styles.frame}
+        data-short={isShort}
+        data-under-notice={isUnderNotice}
+      >
         <RecordedBanner
           session={session}
           actions={actions}
+          askForMore={askForMore}
           onSearch={() => setSearchSummons(searchSummons + 1)}
           onKeptOpen={() => terminal?.screen.focus()}
         />

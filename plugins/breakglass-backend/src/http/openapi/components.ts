@@ -55,6 +55,7 @@ export const components = {
   AuditPage: common.auditPageSchema,
   Counts: common.countsSchema,
   ReportedSession: common.reportedSessionSchema,
+  Attention: common.attentionSchema,
   Report: common.reportSchema,
   LockRequest: common.lockRequestSchema,
   Lock: common.lockSchema,

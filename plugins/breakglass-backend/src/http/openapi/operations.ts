@@ -77,6 +77,20 @@ export const operations: Operation[] = [
   },
   {
     method: 'get',
+    path: '/attention',
+    id: 'getAttention',
+    summary:
+      "The last week's unanswered requests, and the apps with few approvers",
+    responses: {
+      200: {
+        description:
+          'Of the sessions that the caller may see, and the apps that they own. Admins and auditors get all',
+        json: 'Attention',
+      },
+    },
+  },
+  {
+    method: 'get',
     path: '/sessions/{id}',
     id: 'getSession',
     summary: 'One session',

@@ -20,6 +20,7 @@ describe.each(eachDatabase)('on %s, a live pod', database => {
       confirmed = true,
       shellMayRun = true,
       onlyProbed = false,
+      others = [],
       ...more
     } = {},
   ) {
@@ -62,7 +63,7 @@ describe.each(eachDatabase)('on %s, a live pod', database => {
           ...more,
         };
         return recyclePod(
-          { session, ports },
+          { session, ports, lease: { othersInPod: async () => others } },
           {
             cluster,
             hasCluster,
@@ -112,8 +113,38 @@ describe.each(eachDatabase)('on %s, a live pod', database => {
     ['restarted', { endReason: 'exited' }],
     ['restarted', { endReason: 'terminated' }],
     ['restarted', { endReason: 'locked' }],
+    [
+      'kept',
+      {
+        endReason: 'replaced',
+        replacedBy: 'next',
+        others: [{ id: 'next', state: 'ending' }],
+      },
+    ],
+    ['restarted', { endReason: 'replaced', replacedBy: 'in-another-pod' }],
+    [
+      'kept',
+      { endReason: 'ended', others: [{ id: 'before', state: 'active' }] },
+    ],
+    [
+      'kept',
+      { endReason: 'idle', others: [{ id: 'before', replacedBy: 'this' }] },
+    ],
+    [
+      'restarted',
+      {
+        endReason: 'idle',
+        others: [{ id: 'before', replacedBy: 'this', processControl: true }],
+      },
+    ],
   ])('is %s after %j', async (result, ending) => {
     expect((await end(1, ending)).results).toEqual([result]);
+  });
+
+  it('is neither kept nor restarted while the session that replaces this one is starting', async () => {
+    await expect(end(1, { others: [{ state: 'starting' }] })).rejects.toThrow(
+      'still starting',
+    );
   });
 
   it('is kept once the grant has expired', async () => {

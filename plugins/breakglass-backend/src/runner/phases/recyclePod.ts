@@ -9,6 +9,7 @@ import type { Pod } from '../../cluster/Cluster';
 import { ClusterError } from '../../cluster/ClusterError';
 import { deleteCopy, isLastReady, whyNotReplaced } from '../../cluster/recycle';
 import { reasonOf } from '../../reasonOf';
+import type { SessionRecord } from '../../sessions/record';
 import type { PhaseContext } from '../context';
 import type { DebugPod } from '../DebugPod';
 
@@ -18,6 +19,7 @@ type Context = Pick<PhaseContext, 'session' | 'ports'>;
 const chosenEnds: readonly EndReason[] = [
   'ended',
   'exited',
+  'replaced',
   'terminated',
   'locked',
 ];
@@ -30,7 +32,7 @@ const kept = (message: string): PodOutcome => ({ result: 'kept', message });
 
 /** Deletes the copy, or restarts the live pod, from which an ephemeral container cannot be removed. */
 export async function recyclePod(
-  { session, ports }: Context,
+  { session, ports, lease }: Context & Pick<PhaseContext, 'lease'>,
   debugPod: DebugPod,
   stop: { confirmed: boolean },
 ): Promise<PodOutcome> {
@@ -54,13 +56,21 @@ export async function recyclePod(
     };
   if (!pod || (!isCopy && pod.metadata?.deletionTimestamp))
     return { result: 'gone', message: `${subject} was already gone.` };
+  const others = isCopy ? [] : await lease.othersInPod(session);
+  if (isHandedOn(session, others))
+    return kept(
+      `${subject} was kept, because another shell of the same requester's went on in it.`,
+    );
   if (!isCopy && !session.restart)
     return kept(`${subject} was left as it is, as asked.`);
 
   const remedy = isCopy
     ? 'The reaper deletes it when it expires.'
     : 'Restart it to be rid of the debug container.';
-  if (!isCopy && (await mayStay({ session, ports }, debugPod, stop.confirmed)))
+  if (
+    !isCopy &&
+    (await mayStay({ session, ports }, debugPod, others, stop.confirmed))
+  )
     return kept(
       `${subject} was kept, because nobody chose to end the session, and no shell is left in it. ${remedy}`,
     );
@@ -84,15 +94,27 @@ export async function recyclePod(
   }
 }
 
+/** Whether the restart is now another session's to make. It throws, to be asked again, while that is not yet known. */
+function isHandedOn(session: SessionRecord, others: SessionRecord[]): boolean {
+  if (others.some(({ state }) => state === 'starting'))
+    throw new Error('The session that replaces it is still starting');
+  return others.some(
+    ({ id, state }) => state === 'active' || id === session.replacedBy,
+  );
+}
+
 async function mayStay(
   { session, ports: { clock } }: Context,
   debugPod: DebugPod,
+  others: SessionRecord[],
   confirmed: boolean,
 ): Promise<boolean> {
   if (chosenEnds.includes(session.endReason ?? 'ended')) return false;
   // No key ever reached it, and none can now.
   if (session.activeAt === undefined) return true;
-  if (session.processControl) return false;
+  // What an earlier shell may have planted is still there.
+  const handedOn = others.filter(({ replacedBy }) => replacedBy);
+  if ([session, ...handedOn].some(each => each.processControl)) return false;
   if (confirmed) return true;
   for (const until = clock() + statusPatience; clock() < until;) {
     if (!(await debugPod.shellMayRun())) return true;

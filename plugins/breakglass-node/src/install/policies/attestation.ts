@@ -98,6 +98,12 @@ export function attestationPolicy(installation: Installation): Policy {
         expression: `(variables.person == ${term('requester')}) == (variables.act != "approve")`,
       },
       {
+        // The right to break the glass is given for the whole cluster, and this narrows it.
+        message: 'only an owner of the app, or an admin, breaks its glass',
+        expression: `variables.act != "break-glass" ||
+authorizer.group(${literal(statementApi.group)}).resource(${literal(statementApi.resource)}).namespace(request.namespace).check("approve").allowed()`,
+      },
+      {
         message: 'a sign-in cannot be dated ahead',
         expression: `int(variables.signedInAt) <= ${createdAt} + ${proofClocks.skew}`,
       },

@@ -37,7 +37,7 @@ function warrantedCopyRules(): Rule[] {
     // Admission cannot read the original, so this holds only the copy's own word to the terms.
     ifWarranted(
       'the warrant is for another pod',
-      `${annotation('object', annotations.original)} == ${term('pod')}`,
+      `${annotation('object', annotations.original)} == ${term('pod')} ||\n(${term('workload')} != "" && ${annotation('object', annotations.workload)} == ${term('workload')})`,
     ),
     ifWarranted(
       'nobody signed for this network',

@@ -6,12 +6,8 @@ import type { Installation } from '../installation';
 import { allOf, annotation, isEmpty, isOff, literal } from './cel';
 import { isDebugName, sessionNameOf } from './conditions';
 import { calledBy, requestsTo, type Policy, type Rule } from './policy';
-import {
-  ifWarranted,
-  shellWarrantRules,
-  shellWarrantVariables,
-  term,
-} from './warrant';
+import { signedPodRules } from './signedPod';
+import { shellWarrantRules, shellWarrantVariables } from './warrant';
 
 /** The names of the pod's volumes that a shell must not mount. */
 export const closedVolumes = `object.spec.?volumes.orValue([]).filter(v,
@@ -154,10 +150,7 @@ export function debugContainerPolicy(installation: Installation): Policy {
         ),
       },
       ...shellWarrantRules('live'),
-      ifWarranted(
-        'the warrant is for another pod',
-        `object.metadata.name == ${term('pod')}`,
-      ),
+      ...signedPodRules(),
     ],
   };
 }

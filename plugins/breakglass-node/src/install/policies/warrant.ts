@@ -78,7 +78,7 @@ export function warrantRules(): Rule[] {
   const nobody = literal('nobody 0');
   return [
     ifWarranted(
-      `${noWarrantWording}: it needs a warrant, with the requester's and an approver's sign-ins, or an admin's for a broken glass`,
+      `${noWarrantWording}: it needs a warrant, with the requester's and an approver's sign-ins, or one person's for a broken glass`,
       `variables.warrantText.matches(${literal(`^${termsPattern}( ${personPattern} [1-9][0-9]{0,10}){1,2}$`)})`,
     ),
     ifWarranted(
@@ -104,7 +104,7 @@ export function warrantRules(): Rule[] {
       `variables.alone || ${witnessed('"approve"', signatureAt(3))}`,
     ),
     ifWarranted(
-      `the admin who breaks the glass ${unsignedWording}`,
+      `the person who breaks the glass ${unsignedWording}`,
       `!variables.alone || ${witnessed('"break-glass"', signatureAt(1))}`,
     ),
     ifWarranted(
@@ -116,6 +116,12 @@ export function warrantRules(): Rule[] {
 
 export function lastsAsSigned(ttlLabel: string): string {
   return `duration(${label('object', ttlLabel)}).getSeconds() <= ${signedSeconds}`;
+}
+
+/** That the container which was signed for is there, as `app`, and meets the condition. */
+export function anyApp(condition: string): string {
+  return `(dyn(object.spec.containers) + dyn(object.spec.?initContainers.orValue([]))).exists(app,
+  app.name == ${term('container')} && ${condition})`;
 }
 
 const shell = 'variables.shells[0]';
@@ -142,9 +148,6 @@ export function shellWarrantVariables(
  */
 export function shellWarrantRules(mode: SignedTerms['mode']): Rule[] {
   const signedFor = (option: keyof SignedTerms) => `${term(option)} == "true"`;
-  const anyApp = (condition: string) =>
-    `(dyn(object.spec.containers) + dyn(object.spec.?initContainers.orValue([]))).exists(app,
-  app.name == ${term('container')} && ${condition})`;
   return [
     ...warrantRules(),
     ifWarranted(

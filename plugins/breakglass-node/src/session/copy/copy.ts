@@ -18,6 +18,7 @@ import { logCapWithin, smallestLogCap } from '../logCap';
 import { amountOf } from '../quantity';
 import { buildShell, type Launch } from '../shell';
 import { targetOf, type Target } from '../target';
+import { workloadOf, writeWorkload } from '../workload';
 import {
   heldContainer,
   holdInstaller,
@@ -145,6 +146,7 @@ function copyMetadata(
   downward: DownwardValues,
 ): V1ObjectMeta {
   const { sessionId, terms } = launch;
+  const workload = writeWorkload(workloadOf(target.pod));
   return {
     name: debugName(sessionId),
     namespace: target.pod.metadata?.namespace,
@@ -154,6 +156,7 @@ function copyMetadata(
     },
     annotations: {
       [annotations.original]: target.name,
+      ...(workload && { [annotations.workload]: workload }),
       ...(terms.processAccess && { [annotations.processAccess]: sessionId }),
       ...meshOptOut.annotations,
       ...agentOptOut.annotations,

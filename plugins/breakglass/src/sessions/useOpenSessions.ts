@@ -3,8 +3,8 @@ import { openStates } from '@tower/plugin-breakglass-common/internal';
 import { breakglassApiRef } from '../api/BreakglassApi';
 import { liveList, useApiQuery } from '../api/useApiQuery';
 
-/** A page that holds the user's one open session, or nothing. */
-export function useOpenSession() {
+/** A page that holds the user's sessions that wait or run. */
+export function useOpenSessions() {
   const api = useApi(breakglassApiRef);
   const identity = useApi(identityApiRef);
   async function load() {

@@ -1,0 +1,67 @@
+import type { Terms } from './request';
+
+type Asked = Terms & { pod: string; container: string };
+
+const switches = {
+  volumeAccess: 'volume access',
+  processAccess: 'process access',
+  processControl: 'process control',
+  downloads: 'downloads',
+  forwarding: 'forwarding',
+} as const;
+
+/** What a request asks for beyond the session that it replaces, each in a few words. Its time is always new. */
+export function additionsOf(before: Asked, next: Asked): string[] {
+  const named = Object.keys(switches) as (keyof typeof switches)[];
+  return [
+    next.pod !== before.pod && `the pod ${next.pod}`,
+    next.container !== before.container && `the container ${next.container}`,
+    ...ofPod(before, next),
+    ...named.map(term => next[term] && !before[term] && switches[term]),
+    before.runAs !== next.runAs && ofUser(before, next),
+    ...ofNetwork(before, next),
+    `${next.minutes} minutes from its start`,
+  ].filter(addition => typeof addition === 'string');
+}
+
+function ofPod(before: Terms, next: Terms) {
+  if (next.mode === 'copy') {
+    const ranInCopy = before.mode === 'copy' && !before.hold;
+    return [
+      before.mode === 'live' && 'a copy of the pod',
+      !next.hold && !ranInCopy && 'the app running in the copy',
+    ];
+  }
+  return [
+    before.mode === 'copy' && 'a live shell in the pod',
+    next.restart && !before.restart && 'a restart of the pod afterwards',
+    !next.restart && before.restart && 'no restart of the pod afterwards',
+  ];
+}
+
+function ofUser(before: Terms, next: Terms): string | false {
+  if (next.runAs) return `the user ${next.runAs}`;
+  return (
+    (next.processAccess || next.volumeAccess) &&
+    before.runAs !== undefined &&
+    "the app's own user"
+  );
+}
+
+function ofNetwork(before: Terms, next: Terms) {
+  // Destinations narrow a network, so to drop them all opens the whole of it.
+  const losesNarrowing =
+    before.destinations.length > 0 && next.destinations.length === 0;
+  const isWider =
+    next.network !== 'none' &&
+    (next.network !== before.network || losesNarrowing);
+  return [
+    isWider &&
+      (next.network === 'pod'
+        ? "the pod's network"
+        : `the ${next.network} egress profile`),
+    ...next.destinations
+      .filter(destination => !before.destinations.includes(destination))
+      .map(destination => `the destination ${destination}`),
+  ];
+}
