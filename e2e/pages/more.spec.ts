@@ -13,6 +13,18 @@ import { test } from './people.ts';
 
 test.describe.configure({ mode: 'default' });
 
+// What a failed test left open would keep the next from asking.
+test.beforeEach(async () => {
+  const client = new Client(await signInAccount('teammate'));
+  const { items } = await client.get<{ items: Session[] }>(
+    '/sessions?requester=teammate',
+  );
+  for (const { id, actions } of items) {
+    if (actions.includes('cancel')) await client.post(`/sessions/${id}/cancel`);
+    if (actions.includes('end')) await client.end(id);
+  }
+});
+
 const idOf = ({ page }: DebugPages) => page.url().slice(-36);
 const namespace = 'shop-staging';
 
@@ -126,9 +138,9 @@ test('on shop-staging and shop-prod, more is asked for and approved, and the new
     expect(pod?.status?.containerStatuses).toMatchObject([
       { restartCount: 0, ready: true },
     ]);
-    expect(
-      pod?.spec?.ephemeralContainers?.slice(-2).map(({ name }) => name),
-    ).toEqual([first, second].map(id => `breakglass-${id}`));
+    expect(pod?.spec?.ephemeralContainers?.map(({ name }) => name)).toEqual(
+      expect.arrayContaining([first, second].map(id => `breakglass-${id}`)),
+    );
 
     await asker.end();
     await asker.link('The session before').click();

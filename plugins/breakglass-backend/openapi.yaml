@@ -1371,6 +1371,13 @@ components:
           required:
             - kind
             - name
+        cover:
+          type: string
+          enum:
+            - workload
+            - template
+            - none
+          description: 'Which replacement the approval covers: any of the workload that has nothing more to read, only one of the same pod template, or none'
         sources:
           description: What there was to read in the pod that was asked for. A replacement may have nothing else
           type: array
@@ -1748,6 +1755,7 @@ components:
         - namespace
         - environment
         - pod
+        - cover
         - container
         - image
         - mode

@@ -1,5 +1,6 @@
 import { buildDebugToolbox, importImage } from '../cluster/images.ts';
 import { applyManifests, renderLabManifests } from '../cluster/manifests.ts';
+import { buildApprovalPage } from '../demo/approvalPage.ts';
 import { buildPortal, commandBuild } from '../install/builds.ts';
 import { say, step } from '../progress.ts';
 import { control } from '../sandbox/control.ts';
@@ -24,6 +25,7 @@ export async function main(args: string[]): Promise<void> {
     buildDebugToolbox(),
     values['cluster-only'] || buildPortal(),
     commandBuild.update(),
+    buildApprovalPage(),
   ]);
   await importImage(image);
   await step('Applying the policies and roles', () =>

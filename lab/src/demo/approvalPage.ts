@@ -14,14 +14,16 @@ const FILES = new Map([
   ['/config.json', ['config.json', 'application/json']],
 ]);
 
+const directory = inRun('approval-page');
+
+export async function buildApprovalPage(): Promise<void> {
+  const script = inCheckout('packages/breakglass-approve/build.mjs');
+  await run([process.execPath, script, directory]);
+}
+
 /** Builds the approval page, and serves it as a static host would. */
 export async function createApprovalServer(lab: LabState): Promise<Server> {
-  const directory = inRun('approval-page');
-  await run([
-    process.execPath,
-    inCheckout('packages/breakglass-approve/build.mjs'),
-    directory,
-  ]);
+  await buildApprovalPage();
   const config = {
     portalUrl: localUrl(lab.portalPort),
     issuer: stepUp.issuer,

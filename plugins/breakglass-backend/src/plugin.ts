@@ -57,7 +57,7 @@ import { Sockets } from './http/Sockets';
 import { StreamSockets } from './http/StreamSockets';
 import { TerminalSockets } from './http/TerminalSockets';
 import { listenForUpgrades } from './http/upgrades';
-import { groupWebhooksChannel } from './notifications/groupWebhooks';
+import { groupChannels } from './notifications/groupWebhooks';
 import { inboxChannel } from './notifications/inbox';
 import { Notifier } from './notifications/Notifier';
 import { nudgePages } from './notifications/signals';
@@ -178,7 +178,7 @@ export const breakglassPlugin = createBackendPlugin({
           webhook: webhook && webhookChannel({ webhook, appUrl, clock }),
           groupWebhooks:
             groupWebhooks.length > 0
-              ? groupWebhooksChannel({
+              ? groupChannels({
                   groupWebhooks,
                   directory,
                   appUrl,
@@ -296,6 +296,7 @@ export const breakglassPlugin = createBackendPlugin({
           clock,
         });
         const glass = new Glass({
+          targets,
           requests,
           store,
           audit,

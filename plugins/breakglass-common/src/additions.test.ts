@@ -37,6 +37,29 @@ it.each([
   ]);
 });
 
+it('a pod that took the name of the first is said to be new, with what it has more', () => {
+  const before = { ...asked({}), podUid: '1', image: 'web:1', sources: ['a'] };
+  const next = {
+    ...before,
+    podUid: '2',
+    image: 'web:2',
+    sources: ['a', 'b', 'c'],
+  };
+  expect(additionsOf(before, next).slice(0, -1)).toEqual([
+    'the new pod web-1',
+    'the image web:2',
+    'more to read (b, and 1 more)',
+  ]);
+});
+
+it('to leave a pod in which there was process control adds its restart', () => {
+  const before = asked({ ...live, processAccess: true, processControl: true });
+  expect(additionsOf(before, asked({}))).toContain(
+    'a restart of web-1, which had process control',
+  );
+  expect(additionsOf(before, asked(live))).toHaveLength(1);
+});
+
 it('terms to which only time is added open nothing that was closed', () => {
   const flags = [
     'hold',

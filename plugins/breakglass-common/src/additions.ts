@@ -1,6 +1,13 @@
 import type { Terms } from './request';
 
-type Asked = Terms & { pod: string; container: string };
+interface Asked extends Terms {
+  pod: string;
+  container: string;
+  /** The form knows none of these three. */
+  podUid?: string;
+  image?: string;
+  sources?: string[];
+}
 
 const switches = {
   volumeAccess: 'volume access',
@@ -14,14 +21,38 @@ const switches = {
 export function additionsOf(before: Asked, next: Asked): string[] {
   const named = Object.keys(switches) as (keyof typeof switches)[];
   return [
-    next.pod !== before.pod && `the pod ${next.pod}`,
+    ...ofAnotherPod(before, next),
     next.container !== before.container && `the container ${next.container}`,
     ...ofPod(before, next),
+    restartsAtHandOver(before, next) &&
+      `a restart of ${before.pod}, which had process control`,
     ...named.map(term => next[term] && !before[term] && switches[term]),
     before.runAs !== next.runAs && ofUser(before, next),
     ...ofNetwork(before, next),
     `${next.minutes} minutes from its start`,
   ].filter(addition => typeof addition === 'string');
+}
+
+const isSamePod = (before: Asked, next: Asked) =>
+  before.pod === next.pod && before.podUid === next.podUid;
+
+function ofAnotherPod(before: Asked, next: Asked) {
+  const image = next.image !== before.image && next.image;
+  if (isSamePod(before, next)) return [image && `the image ${image}`];
+  const more = (next.sources ?? []).filter(
+    source => !before.sources?.includes(source),
+  );
+  return [
+    `the ${next.pod === before.pod ? 'new ' : ''}pod ${next.pod}`,
+    image && `the image ${image}`,
+    more.length > 0 &&
+      `more to read (${more[0]}${more.length > 1 ? `, and ${more.length - 1} more` : ''})`,
+  ];
+}
+
+function restartsAtHandOver(before: Asked, next: Asked): boolean {
+  const staysInPod = next.mode === 'live' && isSamePod(before, next);
+  return before.restart && before.processControl && !staysInPod;
 }
 
 function ofPod(before: Terms, next: Terms) {

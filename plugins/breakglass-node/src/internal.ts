@@ -21,7 +21,9 @@ export {
 } from './session/live';
 export { planSession } from './session/plan';
 export {
+  coverOf,
   lineageOf,
+  showsBuild,
   takesPlace,
   whyNotCovered,
   type Lineage,

@@ -1,4 +1,5 @@
 import {
+  openStates,
   waitWhile,
   whyNoShell,
   type BreakglassClient,
@@ -93,18 +94,18 @@ export async function useShell(
       const isActive = ({ state }: Session) => state === 'active';
       const ended = await waitWhile(client, session, isActive, { signal });
       say(`${whyNoShell(ended)} Its recording: ${ended.link}`);
-      if (followUp?.next) {
-        const next = await client.session(followUp.next);
+      const { next, goesOn } = (await followUp?.settle()) ?? {};
+      if (next && goesOn)
         return useShell(
           client,
           await openSession(client, next, signal),
           signal,
         );
-      }
-      const next = ended.replacedBy ?? askedForMore?.id;
-      if (next)
+      const open =
+        next && openStates.includes(next.state) ? next.id : ended.replacedBy;
+      if (open)
         say(
-          `To go on in the new one: breakglass attach ${shortId({ id: next })}`,
+          `To go on in the new one: breakglass attach ${shortId({ id: open })}`,
         );
       return (
         ended.exitCode ??

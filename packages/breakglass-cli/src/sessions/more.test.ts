@@ -1,6 +1,6 @@
 import { termsOf } from '@tower/plugin-breakglass-common/internal';
 import { requestOf } from './ask';
-import { onTopOf } from './more';
+import { onTopOf, placeFor } from './more';
 
 const live = {
   mode: 'live',
@@ -41,3 +41,20 @@ it.each([
     expect(request).toMatchObject({ container: 'web', reason: running.reason });
   },
 );
+
+it("asks for the session's own pod, or for one of its workload once that is gone", () => {
+  const place = { cluster: 'lab', namespace: 'shop-prod' };
+  const pods = ['api-1', 'web-2', 'web-3'].map(name => ({
+    name,
+    workload: { name: name.slice(0, 3) },
+  }));
+  const targets = { environments: [{ ...place, pods }], unreachable: [] };
+  const podFor = (pod, named?) =>
+    placeFor(targets, { ...place, pod, workload: { name: 'web' } }, named, {})
+      .pod;
+  expect([podFor('web-3'), podFor('web-1'), podFor('web-1', 'api')]).toEqual([
+    'web-3',
+    'web-2',
+    'api-1',
+  ]);
+});

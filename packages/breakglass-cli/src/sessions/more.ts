@@ -1,7 +1,10 @@
 import {
   listed,
+  locate,
   waitsForPerson,
   type Session,
+  type Targets,
+  type Terms,
 } from '@tower/plugin-breakglass-common/internal';
 import { Command } from 'commander';
 import { say } from '../output';
@@ -14,7 +17,14 @@ import { findSession, sessionHelp, shortId } from './names';
 import { openOwnSession, sayWhoMustAct } from './openSession';
 
 export function moreCommand(): Command {
-  return withTermOptions(new Command('more').optionsGroup('Why:'))
+  return withTermOptions(
+    new Command('more')
+      .optionsGroup('Where and why:')
+      .option(
+        '-p, --pod <name>',
+        "(default: the session's, or if that is gone, one of its workload)",
+      ),
+  )
     .description(
       'ask for more access or time for a running session, whose shell stays open here meanwhile',
     )
@@ -25,12 +35,19 @@ export function moreCommand(): Command {
         const portal = await connect();
         const { client } = portal;
         const running = await findSession(portal, id);
-        const { entityRef, cluster, namespace, pod } = running;
+        const { entityRef } = running;
         const request = requestOf(entityRef, onTopOf(running, flags));
+        const place = placeFor(
+          await client.targets(entityRef),
+          running,
+          flags.pod,
+          request,
+        );
         signal.throwIfAborted();
         const asked = await client.request({
           ...request,
-          ...{ cluster, namespace, pod, replaces: running.id },
+          ...place,
+          replaces: running.id,
         });
         say(`Session ${shortId(asked)} adds ${listed(asked.added ?? [])}.`);
         asked.notices.forEach(say);
@@ -42,6 +59,27 @@ export function moreCommand(): Command {
         return useShell(client, next, signal);
       }),
     );
+}
+
+/** A copy outlasts the pod that it was made from. */
+export function placeFor(
+  targets: Targets,
+  { cluster, namespace, pod, workload }: Session,
+  named: string | undefined,
+  terms: Partial<Terms>,
+) {
+  const isThere = targets.environments.some(
+    each =>
+      each.cluster === cluster &&
+      each.namespace === namespace &&
+      each.pods.some(({ name }) => name === pod),
+  );
+  const wanted = named ?? (isThere ? pod : (workload?.name ?? pod));
+  return locate(
+    targets,
+    { cluster, environment: namespace, pod: wanted },
+    terms,
+  );
 }
 
 /** The flags that would ask for the running session again, with those that were given added. */

@@ -17,9 +17,11 @@ export class FollowUp {
     private session: Session,
   ) {}
 
-  /** Its id, if this terminal is to go on in it. */
-  get next(): string | undefined {
-    return this.isStartedHere ? this.session.id : undefined;
+  /** As it is now, and whether this terminal is to go on in it. */
+  async settle(): Promise<{ next: Session; goesOn: boolean }> {
+    const next = await this.client.session(this.session.id);
+    const isRunning = next.state === 'starting' || next.state === 'active';
+    return { next, goesOn: this.isStartedHere && isRunning };
   }
 
   /** Answers what the user should be told, once for each change. */

@@ -85,8 +85,19 @@ describe('glassGroups', () => {
       'hangar.io/owner': 'another-team',
     };
     await expect(owner.ask(glass)).rejects.toMatchObject(
-      refusal(403, 'not-allowed', 'pins its owner'),
+      refusal(403, 'not-allowed', 'do not own shop here'),
     );
+    expect(alarmsIn(harness)).toEqual([]);
+  });
+
+  it("raises no alarm for an owner who names another app's namespace", async () => {
+    const harness = await startHarness({ settings });
+    harness.cluster.get('namespaces', 'shop-prod').metadata.labels[
+      'hangar.io/app'
+    ] = 'ledger';
+    await expect(harness.owner.ask(glass)).rejects.toMatchObject({
+      code: 'not-a-target',
+    });
     expect(alarmsIn(harness)).toEqual([]);
   });
 
@@ -97,9 +108,10 @@ describe('glassGroups', () => {
     harness.cluster.get('namespaces', 'shop-prod').metadata.annotations = {
       'hangar.io/owner': 'another-team',
     };
-    await expect(harness.owner.ask(glass)).rejects.toMatchObject(
-      refusal(403, 'not-allowed', 'do not own shop here'),
-    );
+    for (const pod of ['web-1', 'gone'])
+      await expect(harness.owner.ask({ ...glass, pod })).rejects.toMatchObject(
+        refusal(403, 'not-allowed', 'do not own shop here'),
+      );
     expect(alarmsIn(harness)).toEqual([]);
   });
 
@@ -213,6 +225,16 @@ describe('a request hook', () => {
     [
       'check refuses',
       { check: async () => ({ outcome: 'refuse', message: 'No.' }) },
+      'refuse',
+    ],
+    [
+      'check refuses all but a glass',
+      {
+        check: async ({ breakGlass }) => ({
+          outcome: breakGlass ? 'allow' : 'refuse',
+          message: 'Frozen.',
+        }),
+      },
       'refuse',
     ],
     ['check answers nothing', { check: async () => {} }, 'failed'],

@@ -188,6 +188,16 @@ describe('a request for more', () => {
     );
   });
 
+  it('that is already starting is stopped too when an admin ends the first', async () => {
+    const { owner, admin, cluster } = await startTeam();
+    const first = await owner.openShell();
+    const { id } = await owner.ask({ replaces: first.id });
+    cluster.holdContainers();
+    await owner.start(id);
+    await admin.post(`/sessions/${first.id}/end`);
+    expect((await owner.session(id)).endReason).toBe('terminated');
+  });
+
   it('can be started after the session that it was to replace has ended', async () => {
     const { requester, approved, shellOf } = await startTeam();
     const first = await shellOf(live);

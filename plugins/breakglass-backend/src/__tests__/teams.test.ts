@@ -112,6 +112,31 @@ describe("a group's webhook", () => {
     expect(receivers['another-team'].alerts).toEqual([]);
   });
 
+  it("is called once, however often another group's must be called again", async () => {
+    const { admin, cluster, backstage, backend, clock } = await withWebhooks();
+    cluster.get('namespaces', 'shop-prod').metadata.annotations = {
+      'hangar.io/owner': 'another-team',
+    };
+    const inBoth = entity('User', 'owner', 'memberOf', 'team');
+    inBoth.relations.push({
+      type: 'memberOf',
+      targetRef: 'group:default/another-team',
+    });
+    backstage.catalog.add(inBoth);
+    const answered = jest.spyOn(receivers.team, 'answer');
+    const refused = jest
+      .spyOn(receivers['another-team'], 'answer')
+      .mockResolvedValue({ status: 410 });
+
+    await admin.ask(flight);
+    await until(async () => {
+      clock.advance(2000);
+      await backend.sweep();
+      expect(refused.mock.calls.length).toBeGreaterThan(2);
+    });
+    expect(answered).toHaveBeenCalledTimes(1);
+  });
+
   it('follows the pinned owner, and not one that was changed in the catalog', async () => {
     const { admin, cluster, backstage } = await withWebhooks();
     cluster.get('namespaces', 'shop-prod').metadata.annotations = {

@@ -33,6 +33,7 @@ describe.each(eachDatabase)('on %s', database => {
         },
       },
       recorder: { assertConfigured() {} },
+      targets: { pinnedOwnerOf: async () => {} },
       requests: {
         create,
         whyRefused() {},

@@ -19,12 +19,13 @@ import { cancellation, type SessionRecord } from '../sessions/record';
 import type { SessionStore } from '../sessions/SessionStore';
 import type { Settings } from '../settings';
 import type { App, Person } from '../targets/Directory';
-import { whyNotGlassBreaker } from '../targets/ownership';
+import { whyNotGlassBreaker, type Ownership } from '../targets/ownership';
 import { whyHooksRefuse } from '../targets/RequestHooks';
-import type { Target } from '../targets/Targets';
+import type { Target, Targets } from '../targets/Targets';
 import type { Asked, Requests } from './Requests';
 
 export interface GlassDeps {
+  targets: Targets;
   requests: Requests;
   store: SessionStore;
   audit: AuditLog;
@@ -44,14 +45,25 @@ export class Glass {
     app: App,
     request: Asked,
   ): Promise<SessionRecord> {
-    const { recorder, requests, mutex } = this.deps;
+    const { recorder, targets, requests, mutex } = this.deps;
     // These only read. A failure is thrown after the alarm, so that an attempt that fails is known too.
     const replacing = requests.replacedBy(person, app, request);
     const resolving = requests.resolve(person, app, request);
+    // By itself too, since the pin must hold for a pod that has gone.
+    const pinning = targets.pinnedOwnerOf(app, request).catch(() => undefined);
     const [, resolution] = await Promise.allSettled([replacing, resolving]);
-    const target = assertBreakable(person, app, request, resolution);
+    const pinnedOwner =
+      resolution.status === 'fulfilled'
+        ? resolution.value.pinnedOwner
+        : await pinning;
+    const target = assertBreakable(
+      person,
+      { ...app, pinnedOwner },
+      request,
+      resolution,
+    );
 
-    const subject = subjectOf(person, app, request, target);
+    const subject = { ...subjectOf(person, app, request, target), pinnedOwner };
     // In turn, so that a request which comes twice finds its first alarm.
     return mutex.runExclusive(`glass ${person.ref}`, async () => {
       const earlier = await this.earlierAttempt(subject);
@@ -150,22 +162,21 @@ export class Glass {
 /** No alarm sounds where there is no glass, or for someone who may not break it. Answers the target, if it was found. */
 function assertBreakable(
   person: Person,
-  app: App,
+  app: Ownership,
   { namespace }: Asked,
   resolution: PromiseSettledResult<Target>,
 ): Target | undefined {
+  const unentitled = whyNotGlassBreaker(person, app);
+  if (unentitled) throw unentitled;
   if (resolution.status === 'rejected') {
-    // An owner's right comes from the namespace, so without it they have none.
-    const { code } = failureOf(resolution.reason);
-    if (!person.isAdmin && (code === 'not-allowed' || code === 'not-a-target'))
+    // An owner has no glass in another app's namespace.
+    if (!person.isAdmin && failureOf(resolution.reason).code === 'not-a-target')
       throw resolution.reason;
     return undefined;
   }
   const target = resolution.value;
-  const refusal =
-    whyNotGlassBreaker(person, { ...app, pinnedOwner: target.pinnedOwner }) ??
-    (person.isAdmin ? undefined : whyHooksRefuse(target.verdicts));
-  if (refusal) throw refusal;
+  const refusal = whyHooksRefuse(target.verdicts);
+  if (refusal && !person.isAdmin) throw refusal;
   if (target.needsApproval) return target;
   throw new BreakglassError(
     'malformed',
@@ -187,7 +198,6 @@ function subjectOf(person: Person, app: App, request: Asked, target?: Target) {
     reason,
     incidentUrl,
     replaces,
-    pinnedOwner: target?.pinnedOwner,
     ...(target?.terms ?? termsOf(request)),
   };
 }

@@ -148,6 +148,8 @@ export class Requests {
       replaces: replaced?.id,
       verdicts: target.verdicts,
     };
+    const podUid = target.pod.metadata?.uid ?? '';
+    const lineage = lineageOf(target.pod, target.container, target.terms);
     const now = clock();
     return store.create(
       {
@@ -156,9 +158,14 @@ export class Requests {
         requester: person.ref,
         signer,
         pinnedOwner: target.pinnedOwner,
-        podUid: target.pod.metadata?.uid ?? '',
-        lineage: lineageOf(target.pod, target.container, target.terms),
-        added: replaced && additionsOf(replaced, asked),
+        podUid,
+        lineage,
+        added:
+          replaced &&
+          additionsOf(
+            { ...replaced, sources: replaced.lineage?.sources },
+            { ...asked, podUid, sources: lineage.sources },
+          ),
         notices: target.notices,
         tierReason: target.tierReason,
         createdAt: now,

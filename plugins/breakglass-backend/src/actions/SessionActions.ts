@@ -3,7 +3,7 @@ import {
   BreakglassError,
   displayName,
   failureOf,
-  waitingStates,
+  openStates,
   type EndRequest,
   type Failure,
   type TerminalSize,
@@ -144,7 +144,7 @@ export class SessionActions {
     });
     if (!ending) return refuseAsUntimely(store, session, 'end', clock());
     runners.observe(ending);
-    if (!isOwn) await this.cancelFollowUps(person, session);
+    if (!isOwn) await this.stopFollowUps(person, session);
     return ending;
   }
 
@@ -198,22 +198,31 @@ export class SessionActions {
   }
 
   /** Or its requester would be back at once, on an approval that took the ended session for granted. */
-  private async cancelFollowUps(
-    admin: Person,
-    { id, requester }: SessionRecord,
-  ) {
-    const { store, clock } = this.deps;
+  private async stopFollowUps(admin: Person, { id, requester }: SessionRecord) {
+    const { store, runners, clock } = this.deps;
     const error: Failure = {
       code: 'cancelled',
-      message: `${displayName(admin.ref)} ended the session that this request was to replace.`,
+      message: `${displayName(admin.ref)} ended the session that this one was to replace.`,
     };
-    const waiting = { requester, replaces: id, state: oneOf(waitingStates) };
-    for (const followUp of await store.statuses(waiting))
-      await store.move(followUp.id, 'cancel', {
-        actor: admin.ref,
-        changes: cancellation(clock(), error),
-        details: { ...error },
-      });
+    const open = { requester, replaces: id, state: oneOf(openStates) };
+    for (const followUp of await store.statuses(open)) {
+      const stopped =
+        (await store.move(followUp.id, 'cancel', {
+          actor: admin.ref,
+          changes: cancellation(clock(), error),
+          details: { ...error },
+        })) ??
+        (await store.move(followUp.id, 'end', {
+          actor: admin.ref,
+          changes: {
+            endReason: 'terminated',
+            endDetail: error.message,
+            endedAt: clock(),
+          },
+          details: { reason: 'terminated', detail: error.message },
+        }));
+      if (stopped) runners.observe(stopped);
+    }
   }
 }
 

@@ -4,6 +4,7 @@ import {
   termsOf,
 } from '@tower/plugin-breakglass-common/internal';
 import {
+  showsBuild,
   takesPlace,
   whyNotCovered,
 } from '@tower/plugin-breakglass-node/internal';
@@ -98,7 +99,9 @@ async function findReplacement(
     .sort(readyAndNewestFirst);
   const covered = successors.filter(pod => !whyNotCovered(pod, approved));
   const usable = covered.filter(
-    pod => mode === 'copy' || containerStatus(pod, container)?.state?.running,
+    pod =>
+      showsBuild(pod, approved) &&
+      (mode === 'copy' || containerStatus(pod, container)?.state?.running),
   );
   for (const pod of usable) {
     const wanted = { ...session, podUid: pod.metadata?.uid ?? '' };

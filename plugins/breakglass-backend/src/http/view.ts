@@ -8,6 +8,7 @@ import {
   type Session,
   type SessionAction,
 } from '@tower/plugin-breakglass-common/internal';
+import { coverOf } from '@tower/plugin-breakglass-node/internal';
 import { iso } from '../clock';
 import { whyNotAnchored } from '../evidence/Anchoring';
 import { isExpired, retainedUntil } from '../sessions/retention';
@@ -42,6 +43,7 @@ export function viewOf(
     pod: session.pod,
     askedPod: session.askedPod,
     workload: session.lineage?.workload,
+    cover: coverOf(session),
     sources: session.lineage?.sources,
     container: session.container,
     image: session.image,

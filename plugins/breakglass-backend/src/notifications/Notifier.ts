@@ -5,6 +5,7 @@ import type { AuditEvent, Follower } from '../audit/AuditLog';
 import { hours, minutes, seconds, within, type Clock } from '../clock';
 import { JobQueue } from '../database/JobQueue';
 import type { SessionStore } from '../sessions/SessionStore';
+import type { GroupChannels } from './groupWebhooks';
 import {
   AbsentChannelError,
   isAnnounced,
@@ -18,13 +19,13 @@ interface NotifierDeps {
   store: SessionStore;
   inbox: Channel;
   webhook: Channel | undefined;
-  groupWebhooks?: Channel;
+  groupWebhooks?: GroupChannels;
   clock: Clock;
   logger: LoggerService;
 }
 
 /** The subject is read when it is sent. */
-type Queued = Omit<Message, 'subject'>;
+type Queued = Omit<Message, 'subject'> & { group?: string };
 
 const attemptMs = 10 * seconds;
 /** A plugin that is being deployed looks absent too. This also outlasts the time in which a glass can reuse its alarm. */
@@ -39,7 +40,7 @@ export class Notifier implements Follower {
   constructor(private readonly deps: NotifierDeps) {
     const { db, clock, logger, inbox, webhook, groupWebhooks } = deps;
     // A queue each, so that a dead channel holds up no other.
-    const queue = (kind: string, channel: Channel) =>
+    const queue = (kind: string, send: (message: Queued) => Promise<void>) =>
       new JobQueue<Queued>({
         db,
         clock,
@@ -47,12 +48,19 @@ export class Notifier implements Follower {
         kind,
         longestWait: 5 * minutes,
         claimMs: attemptMs,
-        work: ({ payload }) => this.deliver(channel, payload),
+        work: ({ payload }) => send(payload),
       });
-    this.inbox = queue('send notifications', inbox);
-    this.webhook = webhook && queue('call the webhook', webhook);
+    this.inbox = queue('send notifications', message =>
+      this.deliver(inbox, message),
+    );
+    this.webhook =
+      webhook &&
+      queue('call the webhook', message => this.deliver(webhook, message));
     this.groupWebhooks =
-      groupWebhooks && queue("call a group's webhook", groupWebhooks);
+      groupWebhooks &&
+      queue("call a group's webhook", message =>
+        this.deliverToGroups(groupWebhooks, message),
+      );
   }
 
   async onEvent(
@@ -75,6 +83,23 @@ export class Notifier implements Follower {
   /** Throws unless everyone has been notified when it returns. An earlier attempt at the same glass may have done that. */
   async deliverAlarm(sessionId: string): Promise<void> {
     await this.inbox.runNow(sessionId);
+  }
+
+  /** The catalog cannot be asked in an event's transaction, so a first job makes one for each group that is to hear. */
+  private async deliverToGroups(
+    channels: GroupChannels,
+    message: Queued,
+  ): Promise<void> {
+    if (message.group) {
+      await this.deliver(channels.channelOf(message.group), message);
+      return;
+    }
+    const subject = await this.subjectOf(message.event);
+    for (const group of subject ? await channels.groupsToTell(subject) : []) {
+      const key = `${message.id} ${group}`;
+      await this.groupWebhooks?.add(this.deps.db, key, { ...message, group });
+      void this.groupWebhooks?.runIfDue(key);
+    }
   }
 
   private async deliver(channel: Channel, payload: Queued): Promise<void> {

@@ -15,14 +15,19 @@ interface GroupWebhooksDeps {
   logger: LoggerService;
 }
 
+export interface GroupChannels {
+  groupsToTell(subject: Subject): Promise<string[]>;
+  channelOf(group: string): Channel;
+}
+
 /** Tells a team, in its own channel, of what happens on its own apps. */
-export function groupWebhooksChannel({
+export function groupChannels({
   groupWebhooks,
   directory,
   appUrl,
   clock,
   logger,
-}: GroupWebhooksDeps): Channel {
+}: GroupWebhooksDeps): GroupChannels {
   async function owningGroups({ entityRef, pinnedOwner }: Subject) {
     const owners = (await directory.owners([entityRef])).get(entityRef) ?? [];
     if (pinnedOwner === undefined) return owners;
@@ -38,23 +43,24 @@ export function groupWebhooksChannel({
     ];
   }
 
-  return async message => {
-    if (!message.subject) return;
-    const groups = await owningGroups(message.subject);
-    const calls = groupWebhooks
-      .filter(({ group }) => groups.includes(group))
-      .map(({ group, ...webhook }) =>
-        webhookChannel({ webhook, appUrl, clock })(message).then(
-          () => true,
-          error => {
-            logger.warn(
-              `The webhook of ${group} failed, and will be called again: ${reasonOf(error)}`,
-            );
-            return false;
-          },
-        ),
-      );
-    // This kind of error holds up no other team's message.
-    if ((await Promise.all(calls)).includes(false)) throw new NotYetError();
+  return {
+    async groupsToTell(subject) {
+      const owning = await owningGroups(subject);
+      return groupWebhooks
+        .map(({ group }) => group)
+        .filter(group => owning.includes(group));
+    },
+    channelOf: group => async message => {
+      // It may have left the settings while its message waited.
+      const webhook = groupWebhooks.find(each => each.group === group);
+      if (!webhook) return;
+      await webhookChannel({ webhook, appUrl, clock })(message).catch(error => {
+        logger.warn(
+          `The webhook of ${group} failed, and will be called again: ${reasonOf(error)}`,
+        );
+        // This kind of error holds up no other team's message.
+        throw new NotYetError();
+      });
+    },
   };
 }

@@ -63,9 +63,7 @@ function whyPodBusy(
     return `${problem}. Choose another pod, or debug a copy.`;
   }
   // Its cleanup may be about to restart the pod.
-  const isEnding = holders.some(
-    ({ id, state }) => id === replaces && state === 'ending',
-  );
+  const isEnding = holders.some(({ state }) => state === 'ending');
   return step === 'start' && isEnding
     ? `Your earlier session is still being cleaned up in pod ${pod}. Start this one in a moment.`
     : undefined;

@@ -53,9 +53,9 @@ function hasRoom(session, others, step, limit) {
       other.state in next &&
       [other.mode, session.mode].every(mode => mode === 'live') &&
       other.pod === session.pod &&
-      (other.id === session.replaces
-        ? step === 'start' && other.state === 'ending'
-        : !session.replaces || other.replacedBy !== session.replaces),
+      (!session.replaces ||
+        ![other.id, other.replacedBy].includes(session.replaces) ||
+        (step === 'start' && other.state === 'ending')),
   );
   return !(
     isPodTaken ||
@@ -110,6 +110,7 @@ const examples = [
   walk('requested', 1),
   walk('requested', 0, 0, 0, 1, 0),
   walk('approved', 0, 1, 1),
+  walk('approved', 0, 0, 0),
   [[...askForMore, press(0, 0), press(0, 0), { on: 0, holder: 'handOver' }]],
   [[...askForMore, press(0, 0), press(0, 1), { on: 0, holder: 'reopen' }]],
   // The first is still being cleaned up when the second is started.

@@ -102,7 +102,8 @@ export class RequestHooks {
                 ...{ cluster, namespace, environment, tier, pod, container },
                 ...{ reason, incidentUrl, replaces },
                 terms: structuredClone(terms),
-                breakGlass: request.breakGlass === true,
+                // On Ground there is a glass only if a hook objects to the plain request.
+                breakGlass: request.breakGlass === true && target.needsApproval,
               },
               options,
             ),

@@ -187,6 +187,17 @@ export class Targets {
     };
   }
 
+  async pinnedOwnerOf(
+    app: App,
+    request: Pick<PreviewRequest, 'cluster' | 'namespace'>,
+  ): Promise<string | undefined> {
+    const { clusters, keys } = this.deps;
+    const namespace = await clusters
+      .named(request.cluster)
+      .namespace(request.namespace);
+    return namespace && membershipOf(namespace, app.ref, keys)?.pinnedOwner;
+  }
+
   /** One environment, or none if the namespace holds nothing of this app. */
   private async environment(
     person: Person,

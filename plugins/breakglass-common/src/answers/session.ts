@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { decisionSchema } from '../approvals';
 import { proofSchema } from '../proof';
+import { covers } from '../replacement';
 import { termsSchema, vias } from '../request';
 import {
   endReasons,
@@ -80,6 +81,11 @@ export const sessionSchema = z.object({
   workload: workloadSchema
     .optional()
     .describe('Where a replacement for the pod is looked for'),
+  cover: z
+    .enum(covers)
+    .describe(
+      'Which replacement the approval covers: any of the workload that has nothing more to read, only one of the same pod template, or none',
+    ),
   sources: z
     .array(z.string())
     .optional()

@@ -1,5 +1,12 @@
 import { termsOf } from '@tower/plugin-breakglass-common/internal';
-import { lineageOf, takesPlace, whyNotCovered } from './replacement';
+import { workloadOf } from './workload';
+import {
+  coverOf,
+  lineageOf,
+  showsBuild,
+  takesPlace,
+  whyNotCovered,
+} from './replacement';
 
 function podOf(
   name,
@@ -73,7 +80,7 @@ describe("a pod's replacement", () => {
     ['another value', web => (web.env[0].value = 'b'), { processAccess: true }],
     ['a variable that the shell cannot see', newVariable],
     ['a sidecar that the shell cannot see', newProxy],
-    ['a build that is not known yet', (_, __, pod) => (pod.status = {})],
+    ['another command that does not run', web => (web.args = ['-v'])],
   ])('is covered with %s', (_, change, terms = {}) => {
     expect(afterRollout(change, terms)).toBeUndefined();
   });
@@ -126,9 +133,45 @@ describe("a pod's replacement", () => {
     ['service account root', (_, spec) => (spec.serviceAccountName = 'root')],
     ["the node's network", (_, spec) => (spec.hostNetwork = true)],
     ['the variable TOKEN', newVariable, { processAccess: true }],
+    ['the command ', web => (web.args = ['-v']), { hold: false }],
     ['the image proxy:2', newProxy, { hold: false }],
   ])('is not covered if it says: %s', (words, change, terms = {}) => {
     expect(afterRollout(change, terms)).toContain(words);
+  });
+
+  it('is not covered if a container that writes its files is set up otherwise', () => {
+    const withAgent = (name, value) => {
+      const pod = podOf(name);
+      const [web, agent] = pod.spec.containers;
+      mount({ emptyDir: {} })(web, pod.spec);
+      agent.volumeMounts.push({ name: 'new', mountPath: '/out' });
+      agent.env = [{ name: 'VAULT_CONFIG', value }];
+      return pod;
+    };
+    const reading = approved(withAgent('web-1', 'one'), { volumeAccess: true });
+    expect(whyNotCovered(withAgent('web-2', 'one'), reading)).toBeUndefined();
+    expect(whyNotCovered(withAgent('web-2', 'one, two'), reading)).toMatch(
+      /files written by .* in proxy/,
+    );
+  });
+
+  it('cannot be used until it shows its build, if the first pod did', () => {
+    const pending = { ...podOf('web-2'), status: {} };
+    expect(showsBuild(pending, approved(podOf('web-1')))).toBe(false);
+    expect(showsBuild(pending, approved(pending))).toBe(true);
+    expect(showsBuild(podOf('web-2'), approved(podOf('web-1')))).toBe(true);
+  });
+
+  it("is promised at the cluster level no more than the policy admits, on the node's network or with no template", () => {
+    const live = { approval: 'cluster', mode: 'live' };
+    const [onNode, plain] = [podOf('web-1'), podOf('web-1')];
+    onNode.spec.hostNetwork = true;
+    plain.metadata.labels = {};
+    expect(coverOf(approved(onNode, live))).toBe('template');
+    expect(coverOf(approved(plain, live))).toBe('workload');
+    expect(coverOf(approved(plain, { ...live, volumeAccess: true }))).toBe(
+      'none',
+    );
   });
 
   it('at the cluster level must have the same template, for a live shell that reads the app', () => {
@@ -147,7 +190,7 @@ describe("a pod's replacement", () => {
         daemon('web-2'),
         approved(daemon('web-1'), { ...level, mode: 'live' }),
       ),
-    ).toContain('know only by name');
+    ).toContain('cannot hold to these terms');
   });
 
   it.each([
@@ -175,4 +218,13 @@ describe("a pod's replacement", () => {
     for (const pod of [bare, odd])
       expect(takesPlace(pod, approved(pod))).toBe(false);
   });
+});
+
+it.each([
+  ['backup-29979360', { kind: 'CronJob', name: 'backup' }],
+  ['backup-20270101', { kind: 'Job', name: 'backup-20270101' }],
+])('the pod of Job %s belongs to %j', (owner, workload) => {
+  const pod = podOf('backup', { kind: 'Job', owner });
+  pod.metadata.creationTimestamp = new Date('2027-01-01T00:00:05Z');
+  expect(workloadOf(pod)).toEqual(workload);
 });

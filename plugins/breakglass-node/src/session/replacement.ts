@@ -1,9 +1,9 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import {
-  coverOf,
   ifSignable,
-  renamingKinds,
+  readsApp,
   type ApprovalLevel,
+  type Cover,
   type Terms,
   type Workload,
 } from '@tower/plugin-breakglass-common/internal';
@@ -15,6 +15,9 @@ import { revisionOf, workloadOf, writeWorkload } from './workload';
 export interface Lineage {
   workload?: Workload;
   revision: string;
+  /** False where the revision is only the pod's uid. */
+  hasTemplate: boolean;
+  hostNetwork?: boolean;
   node?: string;
   /** The digest that its image's tag stood for. */
   build?: string;
@@ -28,6 +31,31 @@ export interface Approved extends Terms {
   image: string;
   approval?: ApprovalLevel;
   lineage: Lineage;
+}
+
+/** Their pods are interchangeable, and a pod's own owner shows an admission policy whose it is. */
+const replicatedKinds = [
+  'Deployment',
+  'Rollout',
+  'ReplicaSet',
+  'ReplicationController',
+];
+
+/** Where a pod's replacement has another name. Any other controller is taken to keep it, as a StatefulSet does. */
+const renamingKinds = [...replicatedKinds, 'Job', 'CronJob', 'DaemonSet'];
+
+/** A policy cannot compare two pods, so it holds a live shell that reads anything to the template that was signed for. */
+export function coverOf(
+  session: Terms & Partial<Pick<Approved, 'approval' | 'lineage'>>,
+): Cover {
+  const { lineage, approval, mode } = session;
+  if (!lineage?.workload) return 'none';
+  if (approval !== 'cluster' || mode === 'copy') return 'workload';
+  const { kind } = lineage.workload;
+  if (renamingKinds.includes(kind) && !replicatedKinds.includes(kind))
+    return 'none';
+  if (!readsApp(session) && !lineage.hostNetwork) return 'workload';
+  return lineage.hasTemplate ? 'template' : 'none';
 }
 
 function buildOf({ container, status }: Target): string | undefined {
@@ -49,9 +77,11 @@ export function lineageOf(
   return {
     workload: isSignable ? workload : undefined,
     revision: revisionOf(pod),
+    hasTemplate: revisionOf(pod) !== pod.metadata?.uid,
+    hostNetwork: target.spec.hostNetwork,
     node: target.spec.nodeName,
     build: buildOf(target),
-    sources: sourcesOf(target.spec, terms),
+    sources: sourcesOf(target, terms),
   };
 }
 
@@ -84,22 +114,20 @@ export function whyNotCovered(
   const [more, ...yetMore] = now.sources.filter(source => !shown.has(source));
   if (more)
     return `has more to read: ${more}${yetMore.length > 0 ? `, and ${yetMore.length} more` : ''}`;
-  return whyPoliciesRefuse(target, approved);
-}
 
-/** What the `debug-container` policy would say, at the `cluster` level. */
-function whyPoliciesRefuse(
-  { pod, spec }: Target,
-  approved: Approved,
-): string | undefined {
-  const { lineage, approval, mode } = approved;
-  const cover = coverOf({ ...approved, workload: lineage.workload });
+  // What the `debug-container` policy would say, at the `cluster` level.
+  const cover = coverOf(approved);
   if (cover === 'none')
-    return `belongs to a ${lineage.workload?.kind}, whose pods the cluster's policies know only by name`;
-  const needsTemplate =
-    cover === 'template' ||
-    (approval === 'cluster' && mode === 'live' && spec.hostNetwork);
-  return needsTemplate && revisionOf(pod) !== lineage.revision
+    return "is a pod that the cluster's policies cannot hold to these terms";
+  return cover === 'template' && now.revision !== lineage.revision
     ? "has another pod template, so the cluster's policies cannot tell that it has nothing more to read"
     : undefined;
+}
+
+/** Until a pod has pulled its image, a tag that was pushed again would pass for the approved build. */
+export function showsBuild(
+  pod: V1Pod,
+  { container, lineage }: Approved,
+): boolean {
+  return !lineage.build || buildOf(targetOf(pod, container)) !== undefined;
 }

@@ -3,18 +3,18 @@ import type {
   V1Container,
   V1EnvVar,
   V1KeyToPath,
-  V1PodSpec,
   V1Volume,
   V1VolumeProjection,
 } from '@kubernetes/client-node';
-import type { Terms } from '@tower/plugin-breakglass-common/internal';
+import { readsApp, type Terms } from '@tower/plugin-breakglass-common/internal';
 import { createHash } from 'node:crypto';
 import { when } from './notices';
-import { everyContainer } from './target';
+import { everyContainer, type Target } from './target';
 
-type Reader = Pick<Terms, 'mode' | 'hold' | 'processAccess'>;
+type Reader = Pick<Terms, 'mode' | 'hold' | 'processAccess' | 'volumeAccess'>;
 
-export function sourcesOf(spec: V1PodSpec, terms: Reader): string[] {
+export function sourcesOf(target: Target, terms: Reader): string[] {
+  const { spec } = target;
   const reachesEveryContainer =
     terms.mode === 'copy' ? !terms.hold : spec.shareProcessNamespace;
   const sources = [
@@ -24,12 +24,40 @@ export function sourcesOf(spec: V1PodSpec, terms: Reader): string[] {
     ...everyContainer(spec).flatMap(container =>
       [
         ...when(reachesEveryContainer, `the image ${container.image}`),
+        ...when(
+          terms.mode === 'copy' && !terms.hold,
+          `the command ${hashOf([container.command, container.args])}`,
+        ),
+        ...when(
+          readsApp(terms) && writesFor(target, container),
+          `the files written by configuration ${configurationOf(container)}`,
+        ),
         ...mountedSources(container, spec.volumes),
         ...variableSources(container, terms),
       ].map(source => `${source} in ${container.name}`),
     ),
   ];
   return [...new Set(sources)];
+}
+
+const hashOf = (value: unknown) =>
+  createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 12);
+
+/** As Vault's agent does, whose variables alone say which secrets it fetches. */
+function writesFor({ container, spec }: Target, other: V1Container): boolean {
+  const mounts = ({ volumeMounts = [] }: V1Container, volume: V1Volume) =>
+    volumeMounts.some(({ name }) => name === volume.name);
+  return (
+    other !== container &&
+    (spec.volumes ?? []).some(
+      volume =>
+        volume.emptyDir && mounts(container, volume) && mounts(other, volume),
+    )
+  );
+}
+
+function configurationOf({ image, command, args, env }: V1Container): string {
+  return hashOf([image, command, args, env]);
 }
 
 function mountedSources(
@@ -75,8 +103,7 @@ function keysOf(object: string, items: V1KeyToPath[] = []): string[] {
 /** For any other kind of volume. Its settings are hashed, because a driver's may hold a password. */
 function fingerprintOf(source: object): string {
   const [kind] = Object.entries(source).find(([, value]) => value) ?? [];
-  const hash = createHash('sha256').update(JSON.stringify(source));
-  return `${kind} volume ${hash.digest('hex').slice(0, 12)}`;
+  return `${kind} volume ${hashOf(source)}`;
 }
 
 function variableSources(

@@ -12,6 +12,16 @@ export const revisionLabels = [
   'controller-revision-hash',
 ];
 
+/** A CronJob names each Job after its scheduled minute since 1970. A date such as 20270101 would be in 2008. */
+function scheduledMinuteOf(job: string, createdAt?: Date): string | undefined {
+  const minute = /-(\d{8})$/.exec(job)?.[1];
+  const minutesInAYear = 365 * 24 * 60;
+  const isFar =
+    createdAt &&
+    Math.abs(Number(createdAt) / 60_000 - Number(minute)) > minutesInAYear;
+  return isFar ? undefined : minute;
+}
+
 /** From the pod alone, as the portal may not read its owners. */
 export function workloadOf({ metadata }: V1Pod): Workload | undefined {
   const owner = metadata?.ownerReferences?.find(({ controller }) => controller);
@@ -22,8 +32,11 @@ export function workloadOf({ metadata }: V1Pod): Workload | undefined {
     ...Object.entries(templateHashLabels).map(
       ([parent, label]) => ['ReplicaSet', parent, labels[label]] as const,
     ),
-    // A CronJob names each Job after its scheduled minute.
-    ['Job', 'CronJob', /-(\d{8})$/.exec(name)?.[1]] as const,
+    [
+      'Job',
+      'CronJob',
+      scheduledMinuteOf(name, metadata?.creationTimestamp),
+    ] as const,
   ];
   for (const [child, parent, suffix] of generations) {
     if (kind === child && suffix && name.endsWith(`-${suffix}`))

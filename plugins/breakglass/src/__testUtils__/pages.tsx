@@ -39,6 +39,7 @@ export const base = {
   pod: 'web-1',
   container: 'web',
   reason: 'Orders fail with 503',
+  cover: 'none',
   notices: [],
   actions: [],
   createdAt: '2020-01-01T10:00:00Z',

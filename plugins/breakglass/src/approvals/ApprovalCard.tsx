@@ -68,7 +68,7 @@ export function ApprovalCard({
         {describeEnding(session)}
       </Text>
       <Text as="p">{describeCover(session)}</Text>
-      {session.workload && session.sources && (
+      {session.cover !== 'none' && session.sources && (
         <details>
           <summary>What there is to read in this pod</summary>
           <ul>

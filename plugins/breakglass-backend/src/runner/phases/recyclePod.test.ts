@@ -121,7 +121,11 @@ describe.each(eachDatabase)('on %s, a live pod', database => {
         others: [{ id: 'next', state: 'ending' }],
       },
     ],
-    ['restarted', { endReason: 'replaced', replacedBy: 'in-another-pod' }],
+    ['kept', { endReason: 'replaced', replacedBy: 'in-a-copy' }],
+    [
+      'restarted',
+      { endReason: 'replaced', replacedBy: 'in-a-copy', processControl: true },
+    ],
     [
       'kept',
       { endReason: 'ended', others: [{ id: 'before', state: 'active' }] },

@@ -19,7 +19,6 @@ type Context = Pick<PhaseContext, 'session' | 'ports'>;
 const chosenEnds: readonly EndReason[] = [
   'ended',
   'exited',
-  'replaced',
   'terminated',
   'locked',
 ];
@@ -72,7 +71,7 @@ export async function recyclePod(
     (await mayStay({ session, ports }, debugPod, others, stop.confirmed))
   )
     return kept(
-      `${subject} was kept, because nobody chose to end the session, and no shell is left in it. ${remedy}`,
+      `${subject} was kept, because ${session.replacedBy ? 'the session was replaced' : 'nobody chose to end the session'}, and no shell is left in it. ${remedy}`,
     );
   if (
     ports.clock() >= session.expiresAt ||
