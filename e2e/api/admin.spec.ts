@@ -19,7 +19,7 @@ test('a broken glass alarms everyone, marks its grant, and stays due until someo
   });
   expect(await owner.refusal('POST', '/sessions', request)).toMatchObject({
     status: 403,
-    message: 'Only an admin can break the glass.',
+    message: expect.stringContaining('Only an admin can break the glass'),
   });
 
   const unanswered = await owner.post(

@@ -9,6 +9,7 @@ import {
 import { signInAccount } from '../support/app.ts';
 import { expect, test } from '../support/fixtures.ts';
 import { kubectl } from '../support/kubectl.ts';
+import { stayingPods } from '../support/namespace.ts';
 import { Client, ownerOf, requestFor } from './Client.ts';
 import { openShell } from './Terminal.ts';
 import { leftovers } from './traces.ts';
@@ -95,7 +96,7 @@ test("a request that names no container gets the one that crashes if it asks why
   );
 });
 
-test('Start refuses a pod that is gone, or whose image has changed', async ({
+test('Start refuses a pod whose image has changed, and a replacement that has another', async ({
   app,
 }) => {
   const owner = ownerOf(app);
@@ -103,6 +104,7 @@ test('Start refuses a pod that is gone, or whose image has changed', async ({
   const startAfter = async change => {
     const { id } = await owner.post('/sessions', requestFor(app));
     await kubectl(change, { namespace });
+    await expect.poll(() => stayingPods(namespace)).toHaveLength(1);
     const refusal = await owner.refusal('POST', `/sessions/${id}/start`);
     expect(refusal.code).toBe('target-changed');
     expect((await owner.get(`/sessions/${id}`)).state).toBe('cancelled');
@@ -117,7 +119,7 @@ test('Start refuses a pod that is gone, or whose image has changed', async ({
     ]),
   ).toContain('has changed from');
   expect(await startAfter(['delete', 'pod', app.pod])).toContain(
-    `has no pod ${app.pod}`,
+    'has another image',
   );
 });
 

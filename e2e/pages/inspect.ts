@@ -19,6 +19,8 @@ export async function inspect(
   if (!(await page.evaluate(() => 'axe' in window)))
     await page.evaluate(axe.source);
 
+  // An app that is still loading would miss the change of theme.
+  await page.locator(content).first().waitFor();
   const themes: ('dark' | 'light')[] = pictures
     ? ['light', 'dark']
     : test.info().config.metadata.themes;

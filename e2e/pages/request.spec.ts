@@ -1,5 +1,7 @@
+import { BUSYBOX_IMAGE } from 'lab';
 import { expect, test } from '../support/fixtures.ts';
 import { kubectl } from '../support/kubectl.ts';
+import { stayingPods } from '../support/namespace.ts';
 import { signIn } from '../support/portal.ts';
 import { DebugPages, debugTab } from './DebugPages.ts';
 
@@ -44,23 +46,30 @@ test(
 );
 
 test(
-  'a pod that goes before Start leads to the same request for a current one',
+  'a pod whose image changes before Start leads to the same request for a current one',
   { tag: '@full' },
   async ({ page, newApp }) => {
     const app = await newApp({ replicas: 2 });
+    const { namespace } = app;
     const pages = new DebugPages(page);
     await signIn(page, app.owner, { path: debugTab(app) });
     await page.route(
       '**/sessions/*/start',
       async route => {
-        await kubectl(['delete', 'pod', app.pod], { namespace: app.namespace });
-        await route.continue();
+        await kubectl(
+          ['set', 'image', `pod/${app.pod}`, `web=${BUSYBOX_IMAGE}`],
+          { namespace },
+        );
+        const response = await route.fetch();
+        await kubectl(['delete', 'pod', app.pod], { namespace });
+        await route.fulfill({ response });
       },
       { times: 1 },
     );
 
     await pages.choose(app.pod);
     await pages.submit();
+    await expect.poll(() => stayingPods(namespace)).not.toContain(app.pod);
     await pages.link('Ask again for a current pod').click();
     await expect(page.getByText(`${app.pod} is gone, so`)).toBeVisible();
     await pages.button('Start session').click();

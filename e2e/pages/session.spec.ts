@@ -1,3 +1,4 @@
+import { Client } from '../api/Client.ts';
 import { createHash } from 'node:crypto';
 import { expect, test } from '../support/fixtures.ts';
 import { listPods } from '../support/namespace.ts';
@@ -91,3 +92,34 @@ test(
     ).toEqual([[app.pod, undefined]]);
   },
 );
+
+test('on Ground, asking for more from a copy opens the new shell at once, and the next request can be denied beside it', async ({
+  page,
+  newApp,
+}) => {
+  const app = await newApp({ metadata: () => ({ tags: ['payments'] }) });
+  const pages = await DebugPages.withShell(page, app);
+  async function askFor(term: string) {
+    await pages.button('Ask for more').click();
+    await pages.choose(term);
+    await page
+      .getByRole('dialog')
+      .getByRole('button', { name: 'Start new shell' })
+      .dblclick();
+  }
+  const first = page.url();
+  await askFor('Volume access');
+  await expect(page).not.toHaveURL(first);
+  await pages.waitForPrompt();
+  await pages.run('cat /mnt/app/etc/shop/config.json', '"port": 5423');
+
+  // The demo's hook requires approval for this.
+  await askFor('Downloads');
+  await expect(page.getByText('Your request for more waits')).toBeVisible();
+  const teammate = new Client(app.teammate);
+  const { items } = await teammate.get('/sessions?state=requested');
+  await teammate.post(`/sessions/${items[0].id}/deny`, { note: 'Use grep' });
+  await expect(page.getByText('denied the request: Use grep')).toBeVisible();
+  await pages.run('echo $((6 * 7))', '42');
+  await pages.end();
+});

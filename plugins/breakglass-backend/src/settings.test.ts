@@ -5,6 +5,8 @@ describe('settings', () => {
     expect(settingsWith()).toMatchObject({
       adminGroups: ['group:default/admins'],
       responderGroups: [],
+      glassGroups: [],
+      ownership: 'direct',
       groundClusters: [],
       clocks: {
         request: 1_800_000,
@@ -20,6 +22,7 @@ describe('settings', () => {
         frameBytes: 65_536,
         terminalSize: 1000,
         recordingBytes: 268_435_456,
+        sessionsPerPerson: 1,
         requestsPerMinute: 60,
         callsPerMinute: 600,
         pageSize: 200,
@@ -39,6 +42,27 @@ describe('settings', () => {
       settingsWith({ adminGroups: ['SRE', 'group:sre', 'Group:Default/SRE'] })
         .adminGroups,
     ).toEqual(Array(3).fill('group:default/sre'));
+  });
+
+  const team = { group: 'team', url: 'https://chat.example', format: 'slack' };
+  it.each([
+    [
+      { limits: { sessionsPerPerson: 4 } },
+      'sessionsPerPerson: must be at most 3',
+    ],
+    [
+      { groupWebhooks: [team, { ...team, group: 'Group:Default/Team' }] },
+      'must name each group once',
+    ],
+    [
+      { groupWebhooks: [{ ...team, format: 'json' }] },
+      'groupWebhooks.0: needs a secret',
+    ],
+  ])('refuse %j', (given, why) => {
+    expect(() => settingsWith(given)).toThrow(why);
+    expect(() =>
+      settingsWith({ limits: { sessionsPerPerson: 3 }, groupWebhooks: [team] }),
+    ).not.toThrow();
   });
 
   it("take the store's keys from the environment, and config before that", () => {

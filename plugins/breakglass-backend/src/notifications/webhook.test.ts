@@ -81,6 +81,14 @@ describe('the webhook', () => {
     });
   });
 
+  it('tells Slack the pod and each term that opens anything', async () => {
+    const { blocks } = (await deliver({ format: 'slack' }, 'Orders fail')).json;
+    expect(blocks[2].text.text.split('\n')).toEqual([
+      'Target: web-1.',
+      expect.stringMatching(/^Files: .*every key of its mounted Secrets/),
+    ]);
+  });
+
   it.each(['<', '🙂', '\u001b'])(
     "fits the longest reason of %j in Slack's limit",
     async character => {

@@ -30,6 +30,13 @@ export function attestationProbes(stage: Stage, now: Date): Probe[] {
       signerOf(changed),
     );
   };
+  const person = 'breakglass-probe-stranger';
+  const glass: Attestation = {
+    ...proper,
+    act: 'break-glass',
+    person,
+    terms: { ...proper.terms, requester: person },
+  };
   const noStatement = signerOf(proper, writeStatement(proper).slice(1));
   const faults: [what: string, message: string, refused: Call][] = [
     [
@@ -66,10 +73,9 @@ export function attestationProbes(stage: Stage, now: Date): Probe[] {
     [
       "a glass on an app that is not the person's",
       'only an owner of the app',
-      signed({
-        act: 'break-glass',
-        person: staged.stranger,
-        terms: { ...proper.terms, requester: staged.stranger },
+      write(buildAttestation(glass), {
+        ...signerOf(glass),
+        groups: [stage.strangers],
       }),
     ],
     [

@@ -1,4 +1,5 @@
 import type {
+  RbacV1Subject,
   V1Container,
   V1Pod,
   V1PodSpec,
@@ -50,8 +51,6 @@ export const staged = {
   grant: grantName(stagedSession),
   otherBinding: 'probes',
   person: { username: 'breakglass-probe' },
-  /** May break the glass, and owns nothing. */
-  stranger: 'breakglass-probe-stranger',
 };
 
 export const stagedVolumes: V1Volume[] = [
@@ -152,6 +151,11 @@ export class Stage {
     ];
   }
 
+  /** A group that exists only by impersonation. It may break the glass, and owns nothing. */
+  get strangers(): string {
+    return `${this.namespace}-strangers`;
+  }
+
   grant(changes: Partial<Grant> = {}): V1RoleBinding {
     return buildGrant({
       sessionId: probedSession,
@@ -241,7 +245,7 @@ export class Stage {
     const allow = (
       name: string,
       given: typeof rules,
-      to: Identity[],
+      to: RbacV1Subject[],
     ): Call[] => [
       {
         method: 'POST',
@@ -254,20 +258,20 @@ export class Stage {
         body: {
           metadata: { name },
           roleRef: { apiGroup: rbac, kind: 'Role', name },
-          subjects: to.map(subjectOf),
+          subjects: to,
         },
       },
     ];
     return [
       ...allow(
-        staged.stranger,
+        this.strangers,
         [
           may(['create'], ['roles'], rbac),
           may(['break-glass'], [statementApi.resource], statementApi.group),
         ],
-        [{ kind: 'User', name: signerPrefix + staged.stranger }],
+        [{ kind: 'Group', name: this.strangers }],
       ),
-      ...allow(staged.otherBinding, rules, callers),
+      ...allow(staged.otherBinding, rules, callers.map(subjectOf)),
     ];
   }
 

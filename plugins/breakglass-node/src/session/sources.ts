@@ -40,8 +40,12 @@ export function sourcesOf(target: Target, terms: Reader): string[] {
   return [...new Set(sources)];
 }
 
-const hashOf = (value: unknown) =>
-  createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 12);
+function hashOf(value: unknown): string {
+  return createHash('sha256')
+    .update(JSON.stringify(value))
+    .digest('hex')
+    .slice(0, 12);
+}
 
 /** As Vault's agent does, whose variables alone say which secrets it fetches. */
 function writesFor({ container, spec }: Target, other: V1Container): boolean {

@@ -53,8 +53,8 @@ export async function checkRefusals(
 }
 
 /** The probes' extra rights go to a group, named as the namespace is, that exists only by impersonation. */
-function throughGroup(call: Call, namespace: string): Call {
-  if (!call.as) return call;
+function throughGroup(call: Call, { namespace, strangers }: Stage): Call {
+  if (!call.as || call.as.groups?.includes(strangers)) return call;
   return {
     ...call,
     as: { ...call.as, groups: [...(call.as.groups ?? []), namespace] },
@@ -84,14 +84,14 @@ async function setUp(
         ...call.body,
         subjects: [{ kind: 'Group', name: namespace }],
       });
-      await awaitRights(api, namespace);
+      await awaitRights(api, stage);
     } else {
       // Where the whole cluster needs warrants, break-glass could not add the staged debug container.
       const as =
         call.as === stage.portal && stage.installation.approval === 'cluster'
           ? { ...staged.person, groups: [operatorGroup] }
           : call.as;
-      const answer = await api.send(throughGroup({ ...call, as }, namespace));
+      const answer = await api.send(throughGroup({ ...call, as }, stage));
       if (answer.status >= 300)
         refused.push({
           what: 'setting the probes up',
@@ -104,7 +104,8 @@ async function setUp(
 }
 
 /** A new binding reaches the authorizer a moment later. */
-async function awaitRights(api: Api, namespace: string): Promise<void> {
+async function awaitRights(api: Api, stage: Stage): Promise<void> {
+  const { namespace } = stage;
   const review: Call = {
     method: 'POST',
     path: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
@@ -122,7 +123,7 @@ async function awaitRights(api: Api, namespace: string): Promise<void> {
   };
   const allowed = await api.poll(10, async () => {
     const { status } = await api.expect<V1SelfSubjectAccessReview>(
-      throughGroup(review, namespace),
+      throughGroup(review, stage),
     );
     return status?.allowed || undefined;
   });
@@ -132,12 +133,12 @@ async function awaitRights(api: Api, namespace: string): Promise<void> {
 
 async function tryAll(
   api: Api,
-  { namespace, installation }: Stage,
+  stage: Stage,
   probes: Probe[],
 ): Promise<Result[]> {
   // The warrant's rules come last, so a twin that lacks only a warrant has passed the rule under test.
   const judgeTwin = (answer: Answer) =>
-    installation.approval === 'cluster' &&
+    stage.installation.approval === 'cluster' &&
     answer.message.includes(noWarrantWording)
       ? 'expected'
       : outcomeOfTwin(answer);
@@ -148,7 +149,7 @@ async function tryAll(
     call: Call,
     judge: (answer: Answer) => Outcome,
   ) {
-    const answer = await api.send(throughGroup(call, namespace));
+    const answer = await api.send(throughGroup(call, stage));
     results.push({ what, said: answer.message, outcome: judge(answer) });
   }
 
