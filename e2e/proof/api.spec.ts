@@ -11,6 +11,7 @@ import { leftovers } from '../api/traces.ts';
 import type { Account, TestApp } from '../support/app.ts';
 import { expect, test } from '../support/fixtures.ts';
 import { kubectl } from '../support/kubectl.ts';
+import { containerReaches } from '../support/pods.ts';
 import { addressOf, tokenOf } from './signatures.ts';
 
 /** What the approval page would give this person for whatever the session asks of them now. */
@@ -167,7 +168,7 @@ test('one namespace, at the step-up level and then at the cluster level', async 
     expect(await leftovers(namespace)).toEqual([]);
   });
 
-  await test.step('a live session that two people signed for runs, leaves nothing, and its evidence proves them offline', async () => {
+  await test.step("a live session that two people signed for runs in its pod's replacement, leaves nothing, and its evidence proves them offline", async () => {
     const live = await attested(app, {
       mode: 'live',
       processAccess: true,
@@ -176,8 +177,14 @@ test('one namespace, at the step-up level and then at the cluster level', async 
       minutes: 60,
     });
     await approve(live.id);
+    await kubectl(['delete', 'pod', app.pod], { namespace });
+    await containerReaches(app, 'web', { ready: true });
     await shellOf(owner, live.id);
-    await owner.end(live.id, { restart: false });
+    const { pod, askedPod } = await owner.end(live.id, { restart: false });
+    expect([askedPod, pod]).toEqual([
+      app.pod,
+      expect.not.stringContaining(app.pod),
+    ]);
     expect(await leftovers(namespace)).toEqual([]);
 
     const path = `/sessions/${live.id}`;
