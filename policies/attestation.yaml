@@ -31,7 +31,7 @@ spec:
         (request.operation == "CREATE" || object.?rules != oldObject.?rules))
   variables:
     - name: person
-      expression: request.userInfo.username.substring(18)
+      expression: request.userInfo.username.substring(size("breakglass-signer:"))
     - name: statement
       expression: request.userInfo.?extra[?"breakglass.hangar.io/statement"].orValue([""])[0]
     - name: signedInAt

@@ -54,6 +54,13 @@ spec:
       expression: int(variables.warrant[size(variables.warrant) - 1])
     - name: limits
       expression: variables.shells[0].?args.orValue([]).filter(a, a.startsWith("--limit="))
+    - name: uidRange
+      expression: namespaceObject.metadata.?annotations[?"openshift.io/sa.scc.uid-range"].orValue("")
+    - name: defaultUser
+      expression: |-
+        !variables.uidRange.matches("^[1-9][0-9]{0,9}[-/][1-9][0-9]{0,9}$") ? 65532 :
+        variables.uidRange.contains("-") ? int(variables.uidRange.split("-")[1]) :
+        int(variables.uidRange.split("/")[0]) + int(variables.uidRange.split("/")[1]) - 1
   validations:
     - message: a debug container must be named breakglass-<session id>
       expression: |-
@@ -74,10 +81,11 @@ spec:
         !has(c.readinessProbe) &&
         !has(c.startupProbe))
       reason: Forbidden
-    - message: a debug container must have no env or envFrom
+    - message: a debug container must have no env or envFrom, but for a time zone and New Relic's metadata
       expression: |-
         variables.shells.all(c,
-        size(c.?env.orValue([])) == 0 &&
+        c.?env.orValue([]).all(e, e.name.matches("^(TZ|NEW_RELIC_METADATA_[A-Z_]+)$") &&
+        (!has(e.valueFrom) || e.valueFrom.?fieldRef.?fieldPath.orValue("") in ["metadata.name", "metadata.namespace", "spec.nodeName"])) &&
         size(c.?envFrom.orValue([])) == 0)
       reason: Forbidden
     - message: a debug container must set a user and a group that are not root
@@ -230,7 +238,7 @@ spec:
       expression: |-
         !variables.needsWarrant || (
         variables.terms[13].substring(14) == "true" || variables.terms[15].substring(13) == "true" ||
-        (variables.shells[0].securityContext.runAsUser == 65532 && variables.shells[0].securityContext.runAsGroup == 65532))
+        (variables.shells[0].securityContext.runAsUser in [65532, variables.defaultUser] && variables.shells[0].securityContext.runAsGroup == 65532))
       reason: Forbidden
     - message: nobody signed for a shell with this user
       expression: |-

@@ -74,5 +74,24 @@ metadata:
     argocd.argoproj.io/sync-wave: '-2'
 spec:
   policyName: tower-breakglass-no-exec
+  matchResources:
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: Exists
   validationActions:
     - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: tower-breakglass-no-exec-warn
+  labels:
+    app.kubernetes.io/managed-by: tower-breakglass
+  annotations:
+    argocd.argoproj.io/sync-wave: '-2'
+spec:
+  policyName: tower-breakglass-no-exec
+  validationActions:
+    - Warn
+    - Audit

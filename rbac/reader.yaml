@@ -26,6 +26,19 @@ rules:
     verbs:
       - list
   - apiGroups:
+      - ''
+    resources:
+      - services
+      - replicationcontrollers
+    verbs:
+      - list
+  - apiGroups:
+      - policy
+    resources:
+      - poddisruptionbudgets
+    verbs:
+      - list
+  - apiGroups:
       - networking.k8s.io
     resources:
       - networkpolicies
@@ -41,12 +54,14 @@ rules:
       - daemonsets
     verbs:
       - get
+      - list
   - apiGroups:
       - batch
     resources:
       - jobs
     verbs:
       - get
+      - list
   - apiGroups:
       - admissionregistration.k8s.io
     resources:
@@ -65,6 +80,7 @@ rules:
       - tower-breakglass-pod-evict
       - tower-breakglass-pod-portforward
       - tower-breakglass-no-exec
+      - tower-breakglass-no-exec-warn
       - tower-breakglass-no-exec-portal
       - tower-breakglass-reaper
   - apiGroups:

@@ -107,8 +107,6 @@ spec:
                   memory: 128Mi
               securityContext:
                 runAsNonRoot: true
-                runAsUser: 65532
-                runAsGroup: 65532
                 readOnlyRootFilesystem: true
                 allowPrivilegeEscalation: false
                 capabilities:

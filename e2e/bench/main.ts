@@ -9,6 +9,7 @@ import { type Figure, tableHead, tableRow } from './figures.ts';
 import { history } from './history.ts';
 import { memory } from './memory.ts';
 import { player } from './player.ts';
+import { survey } from './survey.ts';
 import { takeover } from './takeover.ts';
 import { relay, starts } from './terminal.ts';
 
@@ -28,6 +29,7 @@ const groups: Record<string, (database: Database) => Promise<Figure[]>> = {
   history: onBench(history),
   player: onBench(player),
   memory: onBench(memory),
+  survey: async database => (database === 'sqlite' ? survey() : []),
   takeover: async database => (database === 'postgres' ? takeover() : []),
 };
 

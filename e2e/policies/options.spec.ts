@@ -1,8 +1,10 @@
 import { expect, test } from '@playwright/test';
 import { run } from 'lab';
 import { writeFileSync } from 'node:fs';
+import { configOf, linesOf, runChecks } from '../doctor/doctor.ts';
 import { kubectl } from '../support/kubectl.ts';
 import {
+  addNamespace,
   allowAll,
   type Cluster,
   refusedBy,
@@ -22,10 +24,12 @@ const installation: Installation = {
   identity: { kind: 'User', name: username },
   image,
   groundCluster: true,
+  jwtPrefix: 'aks:jwt:',
   keys: { ...objects.defaultLabelKeys, ...keys },
 };
 const flags = [
   ...['--user', username, '--image', image, '--ground'],
+  ...['--jwt-prefix', 'aks:jwt:'],
   ...['--operator-group', 'sre', '--exec-service-account', 'stage/backup'],
   ...Object.entries(keys).flatMap(([purpose, key]) => [
     '--label',
@@ -177,6 +181,80 @@ for (const { version, tag } of versions) {
             problem: 'is missing',
           },
         ]);
+      });
+
+      test('a gradual rollout warns in some namespaces and refuses in others, and doctor lists those that only warn', async () => {
+        await addNamespace(cluster, 'pilot', {
+          [keys.app]: 'a',
+          [keys.env]: 'b',
+          [keys.tier]: 'flight',
+        });
+        await allowAll(cluster, 'pilot', staged.person.username);
+        const pod = {
+          metadata: { name: staged.plainPod },
+          spec: { containers: [{ name: 'app', image }] },
+        };
+        await cluster.settle({
+          method: 'POST',
+          path: podsPath('pilot'),
+          body: pod,
+        });
+        const execIn = (namespace: string) => ({
+          ...exec(staged.person),
+          path: podsPath(namespace, staged.plainPod, 'exec?stdout=true'),
+        });
+        const doctor = async (manifests?: object) =>
+          linesOf(
+            await runChecks({
+              config: [
+                configOf({
+                  image,
+                  labels: keys,
+                  groundClusters: ['test'],
+                  clusters: { test: { jwtPrefix: 'aks:jwt:', manifests } },
+                }),
+              ],
+              kubeconfig: cluster.kubeconfig,
+              context: {
+                test: (
+                  await kubectl(['config', 'current-context'], cluster)
+                ).trim(),
+              },
+              only: ['policies'],
+              timeout: 60,
+            }),
+          );
+
+        for (const [rollout, warning, refusing] of [
+          [['--warn-in', 'pilot'], 'pilot', 'stage'],
+          [['--warn-only', '--refuse-in', 'pilot'], 'stage', 'pilot'],
+        ] as const) {
+          await cluster.install([...flags, ...rollout]);
+          await cluster.settle(execIn(warning));
+          expect((await cluster.send(execIn(warning))).warning).toContain(
+            'closed on Flight',
+          );
+          expect(await verdict(execIn(refusing))).toMatch(
+            refusedBy('no-exec', 'closed on Flight'),
+          );
+          expect(await drift()).toEqual([]);
+          const lines = await doctor();
+          expect(lines).toContain(`warn: ${warning}`);
+          expect(lines).not.toContain(`warn: ${refusing}`);
+        }
+
+        const configured = {
+          operatorGroups: ['sre'],
+          execServiceAccounts: ['stage/backup'],
+          warnOnly: true,
+        };
+        const differs = expect.stringMatching(
+          /^fail: .* but the configuration opens it to/,
+        );
+        expect(await doctor(configured)).toContainEqual(differs);
+        expect(
+          await doctor({ ...configured, refuseIn: ['pilot'] }),
+        ).not.toContainEqual(differs);
       });
 
       test('a warn-only rollout by Kustomize warns people, still refuses the portal, and installs the egress profiles', async () => {

@@ -71,7 +71,9 @@ async function nextDoor(
       there.bind({
         metadata: { name: 'owners' },
         roleRef: { kind: 'ClusterRole', name: 'tower-breakglass-signer-owner' },
-        subjects: [{ kind: 'Group', name: `${objects.signerPrefix}team-shop` }],
+        subjects: [
+          { kind: 'Group', name: `${objects.signerPrefixOf({})}team-shop` },
+        ],
       }),
     );
     await work(there);
@@ -95,6 +97,28 @@ async function glassOf(
 }
 
 asCompromisedPortal(scene => {
+  test("gets the last user of OpenShift's range for a plain shell, and not the first, which is the app's", async () => {
+    await nextDoor(scene(), [podOf('web', 'web-aaa')], async there => {
+      for (const range of ['5000/100', '5000-5099']) {
+        const annotations = { 'openshift.io/sa.scc.uid-range': range };
+        const metadata = { annotations };
+        const path = `/api/v1/namespaces/${there.namespace}`;
+        await scene().cluster.settle({
+          method: 'PATCH',
+          path,
+          body: { metadata },
+        });
+        const glass = await glassOf(there, { mode: 'copy' });
+        await there.admits(there.grant(glass));
+        const as = defaultUser => there.shell(glass, {}, { defaultUser });
+        await there.admits(as(objects.defaultUserIn({ metadata })));
+        expect(await there.verdict(as({ uid: 5000, gid: 65532 }))).toMatch(
+          refusedBy('copy-pod', "the app's user"),
+        );
+      }
+    });
+  });
+
   test("gets a pod's replacement, and not another workload's pod, another image, or another template to read", async () => {
     const pods = {
       asked: podOf('asked', 'web-aaa'),

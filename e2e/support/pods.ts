@@ -70,3 +70,12 @@ export function claimOf(name: string): object[] {
     },
   ];
 }
+
+export async function debugImageOf(namespace: string, sessionId: string) {
+  return (await listPods(namespace))
+    .flatMap(({ spec }) => [
+      ...(spec?.containers ?? []),
+      ...(spec?.ephemeralContainers ?? []),
+    ])
+    .find(({ name }) => name === `breakglass-${sessionId}`)?.image;
+}

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Page } from '@playwright/test';
+import type { APIRequestContext, Page } from '@playwright/test';
 import {
   backend,
   claimPort,
@@ -76,20 +76,28 @@ function stopAnimations() {
   document.adoptedStyleSheets.push(sheet);
 }
 
-/** Gets the browser its cookies from the provider, so that the app loads only once, and leaves the page at `path`. */
-export async function signIn(
-  page: Page,
+/** Signs in at the provider, so that the app loads only once. */
+export async function getCookies(
+  request: APIRequestContext,
   user: string | { name: string },
-  { portal = labPortal, path = '/' } = {},
+  portal = labPortal,
 ): Promise<void> {
-  await page.context().addInitScript(stopAnimations);
-  const { request } = page.context();
   const chooser = await request.get(`${portal.url}/api/auth/oidc/start`, {
     params: { env: 'lab', origin: portal.url, scope: 'openid profile email' },
   });
   await request.post(chooser.url(), {
     form: { account: typeof user === 'string' ? user : user.name },
   });
+}
+
+/** Leaves the page at `path`. */
+export async function signIn(
+  page: Page,
+  user: string | { name: string },
+  { portal = labPortal, path = '/' } = {},
+): Promise<void> {
+  await page.context().addInitScript(stopAnimations);
+  await getCookies(page.context().request, user, portal);
   await page.goto(`${portal.url}${path}`);
   await page
     .getByRole('navigation', { name: 'sidebar nav' })

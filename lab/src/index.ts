@@ -37,13 +37,14 @@ export {
   waitForEntities,
   waitForNoRelations,
 } from './portal/catalog.ts';
+export { gateway, nginx } from './portal/proxies.ts';
 export { replicate } from './portal/replicas.ts';
 export { fetchToken } from './portal/signIn.ts';
 export { startPostgres } from './postgres.ts';
 export { claimPort } from './process/claimPort.ts';
 export { attempt, type Outcome, run } from './process/run.ts';
 export { Service } from './process/Service.ts';
-export { findChromium } from './install/chromium.ts';
+export { findChromium, findFirefox } from './install/browsers.ts';
 export { capMemory } from './sandbox/cgroups.ts';
 export { control } from './sandbox/control.ts';
 export { requireLab } from './sandbox/state.ts';

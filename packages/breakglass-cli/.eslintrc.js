@@ -3,9 +3,10 @@ const { layered, restsOn } = require('../../.eslintrc.layers');
 module.exports = require('@backstage/cli/config/eslint-factory')(__dirname, {
   ...restsOn('common', 'node'),
   ...layered(__dirname, [
-    ['doctor', 'manifests', 'verify', 'sessions'],
-    ['signature', 'terminal'],
-    ['portal'],
+    ['init'],
+    ['doctor', 'manifests', 'survey', 'verify', 'sessions'],
+    ['signature', 'terminal', 'cluster'],
+    ['portal', 'config'],
   ]),
   // A test may drive a command.
   overrides: [

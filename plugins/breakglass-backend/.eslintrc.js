@@ -25,6 +25,7 @@ const config = require('@backstage/cli/config/eslint-factory')(__dirname, {
     ['actions'],
     ['runner'],
     ['evidence', 'search', 'notifications', 'drift'],
+    ['survey'],
     ['sessions'],
     ['targets', 'terminal'],
     ['recording', 'audit'],

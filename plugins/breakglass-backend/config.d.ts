@@ -8,6 +8,25 @@ interface TermSwitches {
   forwarding?: boolean;
 }
 
+/** Read by `breakglass manifests`, and not by the backend. Each is named after that command's flag. */
+interface ManifestOptions {
+  serviceAccount?: string;
+  user?: string;
+  operatorGroups?: string[];
+  execServiceAccounts?: string[];
+  warnOnly?: boolean;
+  refuseIn?: string[];
+  warnIn?: string[];
+  egressProfiles?: { namespaces?: string[]; profiles?: object[] };
+  owners?: { [namespace: string]: string[] };
+  responders?: string[];
+  glassGroups?: string[];
+  admins?: string[];
+  reaperApiServer?: string;
+  kyvernoCleanup?: boolean;
+  kyvernoSigner?: string;
+}
+
 export interface Config {
   glidepath?: {
     breakglass?: {
@@ -36,10 +55,18 @@ export interface Config {
           sharedWithKubernetesPlugin?: boolean;
           /** The least proof that a Flight approval needs in this cluster. Default: portal. */
           approval?: 'portal' | 'step-up' | 'cluster';
-          /** During a change of image or release: the policies that are being replaced, as the portal's log names them. */
-          outgoing?: { image: string; policies: string };
+          /** What the API server demands before each name that it takes from a token. On AKS it is aks:jwt: */
+          jwtPrefix?: string;
+          /** Each option here replaces the one that all clusters share. */
+          manifests?: ManifestOptions;
+          /** During a change of image, the one being replaced. During an upgrade, also the policies, as the portal's log names them. */
+          outgoing?: { image: string; policies?: string };
         };
       };
+      /** For every cluster. */
+      manifests?: ManifestOptions;
+      /** The keys of the labels that a copy takes from its original, unless something selects pods by them. */
+      copyLabels?: string[];
       /** What a request may ask for. By default it is everything, except forwarding on Flight. */
       allowedTerms?: {
         ground?: TermSwitches;
@@ -77,6 +104,8 @@ export interface Config {
          * @visibility secret
          */
         key?: string;
+        /** The path of the key, in place of the key itself. */
+        keyFile?: string;
         /** A Rekor v1 log. It has no default, so that nothing goes to a public log by accident. */
         rekorUrl?: string;
         /** In PEM. Default: the key that the log gives on first use. */

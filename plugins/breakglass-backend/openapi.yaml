@@ -33,6 +33,26 @@ paths:
                 $ref: '#/components/schemas/Targets'
         default:
           $ref: '#/components/responses/Failure'
+  /survey:
+    get:
+      operationId: surveyNamespaces
+      summary: 'For admins: what each namespace is to break-glass, or could be'
+      parameters:
+        - name: cluster
+          in: query
+          description: By default, every cluster
+          schema:
+            type: string
+            minLength: 1
+      responses:
+        '200':
+          description: The namespaces of every cluster that answered, apart from the platform's own
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Survey'
+        default:
+          $ref: '#/components/responses/Failure'
   /preview:
     post:
       operationId: previewSession
@@ -1227,6 +1247,91 @@ components:
         - terms
         - sensitive
         - notices
+    Survey:
+      type: object
+      properties:
+        namespaces:
+          type: array
+          items:
+            type: object
+            properties:
+              cluster:
+                type: string
+              namespace:
+                type: string
+              uid:
+                type: string
+              isTarget:
+                type: boolean
+                description: Whether it offers sessions as it is
+              patch:
+                description: What would make it a target, by the catalog's Kubernetes annotations. It replaces no value. The fields below hold with it applied
+                type: object
+                properties:
+                  labels:
+                    type: object
+                    propertyNames:
+                      type: string
+                    additionalProperties:
+                      type: string
+                  annotations:
+                    type: object
+                    propertyNames:
+                      type: string
+                    additionalProperties:
+                      type: string
+                required:
+                  - labels
+                  - annotations
+              components:
+                type: array
+                items:
+                  type: string
+              environment:
+                type: string
+              tier:
+                description: By its labels. A `cicd.yaml` may raise it
+                type: string
+                enum:
+                  - ground
+                  - flight
+              approvers:
+                description: For the component with the fewest owners
+                type: object
+                properties:
+                  owners:
+                    type: integer
+                  admins:
+                    type: integer
+                required:
+                  - owners
+                  - admins
+              problems:
+                type: array
+                items:
+                  type: string
+            required:
+              - cluster
+              - namespace
+              - uid
+              - isTarget
+              - components
+              - problems
+        unreachable:
+          type: array
+          items:
+            type: object
+            properties:
+              cluster:
+                type: string
+              message:
+                type: string
+            required:
+              - cluster
+              - message
+      required:
+        - namespaces
+        - unreachable
     SessionRequest:
       type: object
       properties:

@@ -1,4 +1,4 @@
-import { installChromium } from '../install/chromium.ts';
+import { installChromium } from '../install/browsers.ts';
 import { install, tools } from '../install/conda.ts';
 import { bringUp, stopLabOnSignal } from '../lifecycle.ts';
 import { inCheckout } from '../paths.ts';

@@ -1,5 +1,5 @@
 import { STAGE_NAMES } from '../checks/stageNames.ts';
-import { installChromium } from '../install/chromium.ts';
+import { installChromium, installFirefox } from '../install/browsers.ts';
 import { install, kubernetes, tools } from '../install/conda.ts';
 import { installWorkspace } from '../install/workspace.ts';
 import { LabError } from '../LabError.ts';
@@ -36,7 +36,10 @@ export async function main(args: string[]): Promise<void> {
       ...Object.values(tools),
       ...(values.full ? Object.values(kubernetes) : []),
     ),
-    stages.includes('e2e') && installChromium(),
+    stages.includes('e2e') &&
+      installChromium().then(() =>
+        values.full ? installFirefox() : undefined,
+      ),
   ]);
   // Not imported sooner, because it needs the libraries that have just been installed.
   const { runStages } = await import('../checks/stages.ts');

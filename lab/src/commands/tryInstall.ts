@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { installChromium } from '../install/chromium.ts';
+import { installChromium } from '../install/browsers.ts';
 import { LabError } from '../LabError.ts';
 import { bringUp, stopLabOnSignal } from '../lifecycle.ts';
 import { say } from '../progress.ts';

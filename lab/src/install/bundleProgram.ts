@@ -101,6 +101,7 @@ function bundle(entry: string, outfile: string) {
     external: [
       // These find other files by their own place.
       ...['better-sqlite3', 'pg-format'],
+      '@backstage-community/plugin-rbac-backend',
       // Database drivers that are named, but not installed.
       ...['mariadb', 'mysql', 'oracledb', 'sqlite3', 'tedious'],
       ...['@google-cloud/cloud-sql-connector', 'pg-query-stream'],

@@ -37,6 +37,8 @@ export const tools = {
   postgres: tool('postgres', '17.10', ['postgresql']),
   shellcheck: tool('shellcheck', '0.11.0'),
   actionlint: tool('actionlint', '1.7.12'),
+  helm: tool('helm', '4.2.0', ['kubernetes-helm']),
+  nginx: tool('nginx', '1.31.1'),
   tmux: tool('tmux', '3.5a'),
   asciinema: tool('asciinema', '2.4.0', ['asciinema', 'python=3.12']),
 };

@@ -13,11 +13,17 @@ backend.add(import('@backstage/plugin-catalog-backend-module-logs'));
 backend.add(import('@backstage/plugin-mcp-actions-backend'));
 backend.add(import('@backstage/plugin-notifications-backend'));
 backend.add(import('@backstage/plugin-permission-backend'));
-backend.add(
-  import('@backstage/plugin-permission-backend-module-allow-all-policy'),
-);
 backend.add(import('@backstage/plugin-signals-backend'));
 backend.add(import('@backstage/plugin-user-settings-backend'));
+
+// The other two are for the tests of the setup that each needs.
+if (process.env.LAB_POLICY === 'rbac')
+  backend.add(import('@backstage-community/plugin-rbac-backend'));
+else if (process.env.LAB_POLICY) backend.add(import('./ownersOnlyPolicy'));
+else
+  backend.add(
+    import('@backstage/plugin-permission-backend-module-allow-all-policy'),
+  );
 
 // Most tests need only the API, and start sooner without the pages.
 if (!process.env.LAB_NO_PAGES)

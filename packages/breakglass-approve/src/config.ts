@@ -7,6 +7,8 @@ export interface PageConfig {
   metadataUrl?: string;
   clientId: string;
   scope?: string;
+  /** Okta's Classic Engine needs 1 to force a new sign-in. */
+  maxAge?: 0 | 1;
   /** What asks this provider for a second factor, such as `acr_values`. */
   parameters?: Record<string, string>;
 }
@@ -19,6 +21,8 @@ export async function loadConfig(): Promise<PageConfig> {
     if (typeof config[name] !== 'string')
       throw new Error(`This page's config.json has no ${name}.`);
   }
+  if (![0, 1].includes(config.maxAge ?? 0))
+    throw new Error("The maxAge in this page's config.json must be 0 or 1.");
   if (new URL(config.portalUrl).origin === window.location.origin)
     throw new Error(
       "This page is served from the portal's own origin, where it proves nothing. Give it an origin of its own.",

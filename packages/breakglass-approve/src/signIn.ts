@@ -37,7 +37,7 @@ export async function beginSignIn(config: PageConfig, asked: Asked) {
     code_challenge: await oauth.calculatePKCECodeChallenge(pending.verifier),
     code_challenge_method: 'S256',
     // Each asks for a new sign-in, and providers differ in which they heed.
-    max_age: '0',
+    max_age: String(config.maxAge ?? 0),
     prompt: 'login',
   };
   for (const [name, value] of Object.entries(parameters))

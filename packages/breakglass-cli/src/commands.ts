@@ -61,6 +61,14 @@ const groups: Record<string, Record<string, Entry>> = {
     ],
   },
   'Operators and auditors:': {
+    init: [
+      'add break-glass to the portal in this directory, and to a cluster',
+      async () => (await lazily(import('./init/command'))).initCommand(),
+    ],
+    survey: [
+      "suggest each namespace's labels, and say what would not work there",
+      async () => (await lazily(import('./survey/command'))).surveyCommand(),
+    ],
     manifests: [
       "render a cluster's policies and roles",
       async () =>

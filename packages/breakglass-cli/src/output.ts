@@ -37,3 +37,19 @@ export function formatClock(ms: number): string {
   const seconds = Math.max(0, Math.round(ms / 1000));
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
 }
+
+/** As one word of a POSIX shell. */
+export function shellWord(text: string): string {
+  return /^[\w@:./=-]+$/.test(text)
+    ? text
+    : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** JSON leaves C1 controls as they are, and a terminal obeys them. */
+export function printJson(value: unknown): void {
+  const text = JSON.stringify(value, undefined, 2).replace(
+    /[\x7f-\x9f]/g,
+    found => `\\u00${found.charCodeAt(0).toString(16)}`,
+  );
+  process.stdout.write(`${text}\n`);
+}

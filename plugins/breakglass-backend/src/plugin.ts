@@ -46,7 +46,6 @@ import { NamespaceWatch } from './drift/NamespaceWatch';
 import { ProxyWatch } from './drift/ProxyWatch';
 import { SnapshotStore } from './drift/SnapshotStore';
 import { Anchoring } from './evidence/Anchoring';
-import { ApproverSurvey } from './evidence/ApproverSurvey';
 import { AuditHeads } from './evidence/AuditHeads';
 import { registerGauges } from './gauges';
 import { Access } from './http/Access';
@@ -74,6 +73,8 @@ import { LockStore } from './sessions/LockStore';
 import { SessionStore } from './sessions/SessionStore';
 import { TicketStore } from './sessions/TicketStore';
 import { readSettings } from './settings';
+import { ApproverSurvey } from './survey/ApproverSurvey';
+import { NamespaceSurvey } from './survey/NamespaceSurvey';
 import { leaseMs, scheduleSweep } from './sweep';
 import { CicdReader } from './targets/CicdReader';
 import { Directory } from './targets/Directory';
@@ -149,6 +150,7 @@ export const breakglassPlugin = createBackendPlugin({
           keys: settings.labels,
           limits: settings.limits,
           allowedTerms: settings.allowedTerms,
+          copyLabels: settings.copyLabels,
         });
         const hooks = new RequestHooks({ hooks: added, clock, logger });
 
@@ -343,6 +345,14 @@ export const breakglassPlugin = createBackendPlugin({
           clock,
         });
 
+        const approvers = new ApproverSurvey({
+          clusters,
+          directory,
+          lockStore,
+          keys: settings.labels,
+          clock,
+        });
+
         // The ways in.
         registerPermissions(services.permissionsRegistry, store, directory);
         services.httpRouter.use(
@@ -355,12 +365,12 @@ export const breakglassPlugin = createBackendPlugin({
               proxyWatch,
             }),
             access: new Access(permissions, directory, hooks),
-            survey: new ApproverSurvey({
+            survey: approvers,
+            namespaceSurvey: new NamespaceSurvey({
               clusters,
               directory,
-              lockStore,
-              keys: settings.labels,
-              clock,
+              approvers,
+              settings,
             }),
             logs: new Logs({ clusters, audit, settings }),
             streams,

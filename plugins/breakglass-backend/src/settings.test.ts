@@ -1,3 +1,7 @@
+import { generateKeyPairSync } from 'node:crypto';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { settingsWith } from './__testUtils__/settings';
 
 describe('settings', () => {
@@ -36,6 +40,23 @@ describe('settings', () => {
       expect(settingsWith({ clocks: { idle } }).clocks.idle).toBe(90_000);
     },
   );
+
+  it('read the anchor key from a file, and name one that is missing', () => {
+    const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+    const key = privateKey.export({ type: 'pkcs8', format: 'pem' });
+    const keyFile = join(mkdtempSync(join(tmpdir(), 'anchor-')), 'anchor.pem');
+    writeFileSync(keyFile, key);
+    expect(
+      settingsWith({ anchor: { keyFile } }).anchor.key.equals(privateKey),
+    ).toBe(true);
+    expect(() => settingsWith({ anchor: { keyFile, key } })).toThrow(
+      'not both',
+    );
+    rmSync(dirname(keyFile), { recursive: true });
+    expect(() => settingsWith({ anchor: { keyFile } })).toThrow(
+      /anchor.keyFile: ENOENT/,
+    );
+  });
 
   it('read a group however it is written', () => {
     expect(

@@ -15,6 +15,8 @@ import {
 import {
   defaultLabelKeys,
   defaultShellLimits,
+  jwtPrefixSchema,
+  labelKeySchema,
   pinnedImageSchema,
   providerSchema,
   readAnchorKey,
@@ -22,6 +24,7 @@ import {
   storeDefaults,
   type LabelKeys,
 } from '@tower/plugin-breakglass-node/internal';
+import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { hours, minutes, seconds } from './clock';
 
@@ -106,6 +109,9 @@ const shellLimit = (
     .max(most, `must be at most ${most}`)
     .default(defaultShellLimits[name]);
 
+/** `breakglass manifests` reads it, and checks it. */
+const forTheCommandLine = z.unknown().optional();
+
 const credential = z
   .strictObject({
     token: text.optional(),
@@ -114,6 +120,8 @@ const credential = z
     context: text.optional(),
     sharedWithKubernetesPlugin: z.boolean().default(false),
     approval: z.enum(approvalLevels).default('portal'),
+    jwtPrefix: jwtPrefixSchema.optional(),
+    manifests: forTheCommandLine,
     outgoing: z
       .strictObject({
         image: pinnedImageSchema,
@@ -122,7 +130,8 @@ const credential = z
           .regex(
             /^[0-9a-f]{64}$/,
             "must be the fingerprint in the portal's log",
-          ),
+          )
+          .optional(),
       })
       .optional(),
   })
@@ -163,10 +172,21 @@ const anchor = (env: NodeJS.ProcessEnv) =>
   z
     .strictObject({
       key: text.transform(attempt(readAnchorKey)).optional(),
+      keyFile: text
+        .transform(attempt(file => readAnchorKey(readFileSync(file, 'utf8'))))
+        .optional(),
       rekorUrl: address.transform(url => url.replace(/\/+$/, '')).optional(),
       rekorPublicKey: text.transform(attempt(readLogKey)).optional(),
     })
+    .refine(
+      ({ key, keyFile }) => !key || !keyFile,
+      'takes key or keyFile, not both',
+    )
     .prefault({})
+    .transform(({ keyFile, ...given }) => ({
+      ...given,
+      key: given.key ?? keyFile,
+    }))
     .transform(
       attempt(given => {
         const pasted = env.TOWER_BREAKGLASS_ANCHOR_KEY;
@@ -243,6 +263,8 @@ const settingsSchema = (env: NodeJS.ProcessEnv) =>
     glassGroups: groups.default([]),
     ownership: z.enum(['direct', 'nested']).default('direct'),
     clusters: z.record(text, credential),
+    manifests: forTheCommandLine,
+    copyLabels: z.array(labelKeySchema).default([]),
     allowedTerms,
     recordings: recordings(env).optional(),
     anchor: anchor(env),

@@ -8,6 +8,11 @@ export type Tier = z.infer<typeof tierSchema>;
 export const approvalLevels = ['portal', 'step-up', 'cluster'] as const;
 export type ApprovalLevel = (typeof approvalLevels)[number];
 
+/** The query of `GET /survey`. */
+export const surveyQuerySchema = z.strictObject({
+  cluster: z.string().min(1).optional().describe('By default, every cluster'),
+});
+
 /** The query of `GET /targets`. */
 export const targetsQuerySchema = z.strictObject({
   entityRef: entityRefSchema,

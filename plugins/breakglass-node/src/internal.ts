@@ -50,10 +50,11 @@ export {
   type ManifestFile,
   type RenderOptions,
 } from './install/files';
-export type { Installation } from './install/installation';
+export type { Installation, Manifest } from './install/installation';
 export {
   defaultNoExecOptions,
-  groupsOfEveryone,
+  describeNoExec,
+  onlyWarnsIn,
   type NoExecOptions,
 } from './install/policies/noExec';
 export { signedByRelease } from './install/kyverno';
@@ -68,19 +69,37 @@ export {
   type Probe,
 } from './probes/probe';
 export { Stage, staged } from './probes/stage';
-export { imageUser } from './image';
 export { renderEgress } from './install/egress';
-export { installedName, managed } from './marks';
-export { lockedDown, needsProbe } from './session/user';
+export { installedName, managed, product } from './marks';
+export { defaultUserIn, lockedDown, needsProbe, userOf } from './session/user';
 export { isSidecar, targetOf } from './session/target';
 export { renderAuthentication } from './install/authentication';
 export { noWarrantWording, unsignedWording } from './install/policies/warrant';
-export type { Signers } from './install/signers';
+export {
+  accountSchema,
+  jwtPrefixSchema,
+  kubernetesName,
+  labelKeySchema,
+  nameSchema,
+} from './install/names';
+export {
+  manifestOptionsSchema,
+  noExecOptionsOf,
+  renderOptionsOf,
+  valueFaults,
+  valuesSchema,
+  type ManifestOptions,
+  type Values,
+} from './install/values';
+export { selects } from './selector';
+export { carriedLabels, type Selecting } from './session/copy/carriedLabels';
+export type { Surroundings } from './session/surroundings';
+export { pinnedImageWording } from './install/policies/debugContainer';
 export {
   attestationName,
   buildAttestation,
   buildWitnessBinding,
-  signerPrefix,
+  signerPrefixOf,
   statementApi,
   warrantOf,
   witness,

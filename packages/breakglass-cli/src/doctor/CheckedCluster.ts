@@ -1,11 +1,10 @@
 import {
-  defaultLabelKeys,
   identityOf,
   type Installation,
-  type LabelKeys,
 } from '@tower/plugin-breakglass-node/internal';
-import type { Api } from './Api';
-import type { PortalCluster, PortalConfig } from './portalConfig';
+import type { Api } from '../cluster/Api';
+import type { PortalCluster, PortalConfig } from '../config/portalConfig';
+import { shellWord } from '../output';
 import { findPortalIdentity, type PortalIdentity } from './portalIdentity';
 
 /** A cluster that is being checked, reached with the operator's credential. */
@@ -16,14 +15,19 @@ export class CheckedCluster {
     readonly api: Api,
     readonly cluster: PortalCluster,
     readonly portal: PortalConfig,
-    private readonly username?: string,
+    /** As doctor's flags have them. */
+    private readonly given: {
+      config?: string[];
+      image?: string;
+      identity?: Record<string, string>;
+    } = {},
   ) {}
 
   identity(): Promise<PortalIdentity> {
     return (this.found ??= findPortalIdentity(
       this.api,
       this.cluster,
-      this.username,
+      this.given.identity?.[this.cluster.name],
     ));
   }
 
@@ -36,26 +40,28 @@ export class CheckedCluster {
       keys,
       groundCluster: this.cluster.ground,
       approval: this.cluster.approval,
+      jwtPrefix: this.cluster.jwtPrefix,
     };
   }
 
   /** The fix for anything that `breakglass manifests` renders. */
   async reinstall(): Promise<string> {
-    const { identity, image, keys, groundCluster, approval } =
-      await this.installation();
-    const changed = Object.entries(keys).filter(
-      ([purpose, key]) => defaultLabelKeys[purpose as keyof LabelKeys] !== key,
-    );
+    const { name, manifests } = this.cluster;
+    const { config = [], image } = this.given;
+    const { username } = await this.identity();
     const command = [
-      'breakglass manifests',
-      identity.kind === 'User'
-        ? `--user '${identity.name.replaceAll("'", "'\\''")}'`
-        : `--service-account ${identity.namespace}/${identity.name}`,
-      `--image ${image}`,
-      ...(groundCluster ? ['--ground'] : []),
-      ...(approval === 'cluster' ? ['--approval cluster'] : []),
-      ...changed.map(([purpose, key]) => `--label ${purpose}=${key}`),
-    ].join(' ');
-    return `Render it again, with your other options, for \`kubectl apply\`, or \`kubectl replace\` where a field was added: ${command}`;
+      ...['breakglass', 'manifests'],
+      ...config.flatMap(file => ['--config', file]),
+      ...['--cluster', name],
+      ...(image ? ['--image', image] : []),
+      ...(namesIdentity(manifests, username) ? [] : ['--user', username]),
+    ].map(shellWord);
+    const flags = manifests ? '' : ' with your other flags,';
+    return `Render it again,${flags} for \`kubectl apply\` (\`kubectl replace\` where a field was added), or with --helm-values for \`helm upgrade\`: ${command.join(' ')}`;
   }
+}
+
+function namesIdentity(options: PortalCluster['manifests'], username: string) {
+  const account = `system:serviceaccount:${options?.serviceAccount?.replace('/', ':')}`;
+  return [options?.user, account].includes(username);
 }

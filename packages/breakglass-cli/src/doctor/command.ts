@@ -1,8 +1,11 @@
-import { pinnedImageSchema } from '@tower/plugin-breakglass-node/internal';
+import {
+  nameSchema,
+  pinnedImageSchema,
+} from '@tower/plugin-breakglass-node/internal';
 import { Command } from 'commander';
 import { constants } from 'node:os';
 import { z } from 'zod';
-import { eachParsedBy, nameSchema, parsedBy } from '../arguments';
+import { eachParsedBy, parsedBy } from '../arguments';
 import { exitCodes } from '../output';
 import { runChecks, type CheckOptions } from './runChecks';
 import { checkNames, type CheckName } from './finding';
@@ -90,10 +93,11 @@ export function doctorCommand(): Command {
       'after',
       '\nExits with 0 if it passed, 1 on a failure, and 2 if something essential could not be checked.',
     )
-    .action(run);
+    .action((flags: Flags) => runDoctor(flags));
 }
 
-async function run(flags: Flags): Promise<void> {
+/** Ends the process with the verdict. */
+export async function runDoctor(flags: Flags, epilogue = ''): Promise<void> {
   const interrupt = new AbortController();
   // The first signal lets the probes delete their namespaces. A second one is not caught.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
@@ -104,7 +108,8 @@ async function run(flags: Flags): Promise<void> {
   const report = await runChecks({ ...flags, interrupt: interrupt.signal });
   const verdict = verdictOf(report, flags.strict);
   // A credential plugin that hangs would keep the process alive.
-  process.stdout.write((flags.json ? toJson : toText)(report, verdict), () =>
-    process.exit(interrupt.signal.reason ?? exitCodes[verdict]),
+  process.stdout.write(
+    (flags.json ? toJson : toText)(report, verdict) + epilogue,
+    () => process.exit(interrupt.signal.reason ?? exitCodes[verdict]),
   );
 }

@@ -8,10 +8,10 @@ import {
   installedName,
   usernameOf,
 } from '@tower/plugin-breakglass-node/internal';
-import { rbacApi, Refusal, type Api, type Caller } from './Api';
+import { rbacApi, Refusal, type Api, type Caller } from '../cluster/Api';
 import { fail, ok, tolerated, unknown, type Finding } from './finding';
-import { portalKubeConfig } from './kubeconfigs';
-import type { PortalCluster } from './portalConfig';
+import { portalKubeConfig } from '../cluster/kubeconfigs';
+import type { PortalCluster } from '../config/portalConfig';
 
 export interface PortalIdentity extends Caller {
   /** How it is known. */

@@ -1,5 +1,5 @@
 import { messageOf } from '@tower/plugin-breakglass-common/internal';
-import { Api } from './Api';
+import { Api } from '../cluster/Api';
 import { checkAnchor } from './checks/anchor';
 import { checkIdentity } from './checks/identity';
 import { checkPolicies, checkReaper, checkRoles } from './checks/installed';
@@ -17,13 +17,14 @@ import {
   type ClusterCheck,
   type Finding,
 } from './finding';
-import { operatorKubeConfig } from './kubeconfigs';
+import { operatorKubeConfig } from '../cluster/kubeconfigs';
 import { CheckedCluster } from './CheckedCluster';
 import {
+  clusterNamed,
   loadPortalConfig,
   type PortalCluster,
   type PortalConfig,
-} from './portalConfig';
+} from '../config/portalConfig';
 import { checkEgress } from './probes/egress';
 import { checkRefusals } from './probes/refusals';
 import type { CheckedFinding, ClusterReport, Report } from './report';
@@ -95,20 +96,16 @@ export async function runChecks(options: CheckOptions): Promise<Report> {
 }
 
 function chosenClusters(
-  { clusters }: PortalConfig,
+  portal: PortalConfig,
   { cluster, context = {}, identity = {} }: CheckOptions,
 ): PortalCluster[] {
-  const names = clusters.map(({ name }) => name);
-  const stranger = [
+  for (const name of [
     ...(cluster ?? []),
     ...Object.keys(context),
     ...Object.keys(identity),
-  ].find(name => !names.includes(name));
-  if (stranger !== undefined)
-    throw new Error(
-      `the portal has no cluster ${stranger}. It has: ${names.join(', ')}`,
-    );
-  return clusters.filter(({ name }) => cluster?.includes(name) ?? true);
+  ])
+    clusterNamed(portal, name);
+  return portal.clusters.filter(({ name }) => cluster?.includes(name) ?? true);
 }
 
 async function checkCluster(
@@ -130,12 +127,7 @@ async function checkCluster(
     // First and alone, so that a cluster that is down costs one timeout.
     const { gitVersion } = await api.get<{ gitVersion?: string }>('/version');
 
-    const checked = new CheckedCluster(
-      api,
-      cluster,
-      portal,
-      options.identity?.[name],
-    );
+    const checked = new CheckedCluster(api, cluster, portal, options);
     const findings = await Promise.all(
       wanted.map(async check =>
         under(

@@ -109,6 +109,10 @@ it.each([
     [...required, '--authentication-config', 'never-written'],
     'needs --cluster, --issuer',
   ],
+  [[...required, '--refuse-in', 'shop'], 'needs warnOnly'],
+  [[...required, '--warn-only', '--warn-in', 'shop'], 'cannot go with'],
+  [[...required, '--warn-in', 'Shop'], 'must be a Kubernetes name'],
+  [[...required, '--jwt-prefix', 'aks'], 'such as aks:jwt:'],
   [[...required, '--kyverno-signer', 'me'], 'must be a workflow'],
   [
     [...required, '--egress-profiles', 'no-such-file.yaml'],
@@ -164,4 +168,118 @@ it("overwrites nobody's kustomization", async () => {
   expect(readFileSync(join(out, 'kustomization.yaml'), 'utf8')).toBe(
     'mine: true',
   );
+});
+
+describe("from the portal's configuration", () => {
+  const breakglass = {
+    image: image[1],
+    groundClusters: ['dev'],
+    labels: { app: 'example.com/app' },
+    manifests: {
+      serviceAccount: 'portal/breakglass',
+      operatorGroups: ['sre'],
+      warnOnly: true,
+      refuseIn: ['pilot'],
+    },
+    clusters: {
+      // eslint-disable-next-line no-template-curly-in-string
+      dev: { token: '${NOT_SET_HERE}' },
+      prod: {
+        approval: 'cluster',
+        jwtPrefix: 'aks:jwt:',
+        manifests: {
+          user: 'portal',
+          warnOnly: false,
+          owners: { shop: ['a', 'b'] },
+        },
+      },
+    },
+    stepUp: {
+      issuer: 'https://id.example',
+      clientId: 'page',
+      factor: { values: ['mfa'] },
+    },
+  };
+  const common = [
+    ...image,
+    '--label',
+    'app=example.com/app',
+    '--operator-group',
+    'sre',
+  ];
+  function configured(args, changes = {}) {
+    const file = join(out, 'app-config.yaml');
+    writeFileSync(
+      file,
+      JSON.stringify({
+        glidepath: { breakglass: { ...breakglass, ...changes } },
+      }),
+    );
+    return manifests('--config', file, ...args);
+  }
+
+  it.each([
+    [
+      'dev',
+      '--service-account portal/breakglass --ground --warn-only --refuse-in pilot',
+    ],
+    [
+      'prod',
+      '--user portal --approval cluster --jwt-prefix aks:jwt: --owners shop=a --owners shop=b',
+    ],
+  ])('%s is what the same flags render', async (cluster, flags) => {
+    expect(await configured(['--cluster', cluster])).toEqual(
+      await manifests(...common, ...flags.split(' ')),
+    );
+  });
+
+  it('a flag replaces its setting, and no other', async () => {
+    const [values] = await configured(
+      '--cluster dev --user other --label env=stage --helm-values'.split(' '),
+    );
+    expect(values).toMatchObject({
+      user: 'other',
+      ground: true,
+      refuseIn: ['pilot'],
+      labels: { app: 'example.com/app', env: 'stage' },
+    });
+    expect(values).not.toHaveProperty('serviceAccount');
+  });
+
+  it('the authentication config needs no flag for the provider', async () => {
+    const [fromConfig, fromFlags] = ['a', 'b'].map(name => join(out, name));
+    await configured([
+      '--cluster',
+      'prod',
+      '--authentication-config',
+      fromConfig,
+    ]);
+    await manifests(
+      ...[...required, '--authentication-config', fromFlags],
+      ...'--cluster prod --jwt-prefix aks:jwt: --issuer https://id.example --client-id page --factor acr=mfa'.split(
+        ' ',
+      ),
+    );
+    expect(readFileSync(fromConfig, 'utf8')).toBe(
+      readFileSync(fromFlags, 'utf8'),
+    );
+  });
+
+  it.each([
+    [[], {}, 'choose a cluster with --cluster. It has: dev, prod'],
+    [['--cluster', 'test'], {}, 'has no cluster test'],
+    [['--cluster', 'dev'], { manifests: undefined }, 'serviceAccount and user'],
+    [
+      ['--cluster', 'dev'],
+      { manifests: { operatorGroup: ['sre'] } },
+      'Unrecognized key: "operatorGroup"',
+    ],
+    [
+      ['--cluster', 'dev'],
+      { manifests: { operatorGroups: ['system:authenticated'] } },
+      'would exempt everybody',
+    ],
+  ])('refuses %j with %j', async (args, changes, why) => {
+    await expect(configured(args, changes)).rejects.toThrow(why);
+  });
 });

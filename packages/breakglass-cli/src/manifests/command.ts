@@ -1,143 +1,104 @@
 import {
-  defaultNoExecOptions,
-  groupsOfEveryone,
+  nameSchema,
   renderManifests,
+  renderOptionsOf,
   toYaml,
-  usernameOf,
-  type RenderOptions,
+  valuesSchema,
+  type Values,
 } from '@tower/plugin-breakglass-node/internal';
 import { Command, Option } from 'commander';
-import { z } from 'zod';
+import { eachParsedBy, parsedBy } from '../arguments';
 import {
-  eachParsedBy,
-  nameSchema,
-  parsedBy,
-  serviceAccountSchema,
-} from '../arguments';
-import {
-  installationOf,
-  withInstallationOptions,
-  type InstallationFlags,
-} from '../installation';
+  clusterNamed,
+  loadPortalConfig,
+  overlay,
+  valuesOf,
+  type PortalConfig,
+} from '../config/portalConfig';
 import {
   verifyImage,
   withSignatureOptions,
   type SignatureFlags,
 } from '../signature/verifyImage';
-import { writeDirectory } from './directory';
-import { readEgressProfiles } from './egressFile';
 import {
-  signersOf,
-  withProofOptions,
+  withAuthenticationOptions,
   writeAuthentication,
-  type ProofFlags,
-} from './proofOptions';
+  type AuthenticationFlags,
+} from './authentication';
+import { writeDirectory } from './directory';
+import { givenValues, withValueOptions, type ValueFlags } from './valueOptions';
 
-interface Flags extends InstallationFlags, SignatureFlags, ProofFlags {
-  operatorGroup?: string[];
-  execServiceAccount?: string[];
-  denyServiceAccounts?: boolean;
-  warnOnly?: boolean;
-  egressProfiles?: string;
-  reaperApiServer?: string;
-  kyvernoCleanup?: boolean;
-  kyvernoSigner?: string;
-  out?: string;
-}
-
-const groupSchema = nameSchema.refine(
-  group => !groupsOfEveryone.includes(group),
-  'would exempt everybody; for a gradual rollout use --warn-only',
-);
-
-const serverSchema = z
-  .url({ protocol: /^https$/, error: 'must be an https address' })
-  .transform(url => url.replace(/\/+$/, ''));
-
-const signerSchema = z
-  .string()
-  .regex(
-    /^https:\/\/github\.com\/[\w.-]+\/[\w.-]+\/\.github\/workflows\/[\w.-]+@refs\/[\w./-]+$/,
-    'must be a workflow at a ref, such as https://github.com/OWNER/REPO/.github/workflows/release.yml@refs/heads/main',
-  );
+type Flags = ValueFlags &
+  SignatureFlags &
+  AuthenticationFlags & {
+    config?: string[];
+    cluster?: string;
+    out?: string;
+    helmValues?: boolean;
+  };
 
 export function manifestsCommand(): Command {
-  return withProofOptions(
-    withSignatureOptions(withInstallationOptions(new Command('manifests'))),
-  )
+  const command = new Command('manifests')
     .description(
-      "render one cluster's policies, roles and reaper as plain YAML",
+      "render one cluster's policies, roles and reaper as plain YAML, from the portal's configuration",
     )
     .option(
-      '--operator-group <group>',
-      `a group that may still exec on Flight; repeatable (default: ${defaultNoExecOptions.operatorGroups.join(', ')})`,
-      eachParsedBy(groupSchema),
+      '--config <file>',
+      "the portal's app-config; repeatable (default: app-config.yaml, unless --image and an identity are given)",
+      eachParsedBy(nameSchema),
     )
     .option(
-      '--exec-service-account <namespace/name>',
-      "a service account that may still exec on Flight; repeatable (default: all but break-glass's)",
-      eachParsedBy(serviceAccountSchema.transform(usernameOf)),
-    )
-    .addOption(
-      new Option(
-        '--deny-service-accounts',
-        'no service account may exec on Flight',
-      ).conflicts('execServiceAccount'),
-    )
-    .option(
-      '--warn-only',
-      'no-exec warns and audits instead of refusing; the other policies still refuse',
-    )
-    .option(
-      '--egress-profiles <file>',
-      'render NetworkPolicies for copies from this YAML file',
-    )
-    .option(
-      '--reaper-api-server <url>',
-      'where pods reach the API server, if not at the kubernetes Service',
-      parsedBy(serverSchema),
-    )
-    .option(
-      '--kyverno-cleanup',
-      "let Kyverno's cleanup controller delete expired grants and copies too",
-    )
-    .option(
-      '--kyverno-signer <workflow>',
-      "have Kyverno require this GitHub workflow's signature on the debug image",
-      parsedBy(signerSchema),
+      '--cluster <name>',
+      "this cluster's name in the portal",
+      parsedBy(nameSchema),
     )
     .option(
       '--out <directory>',
       'write files and a kustomization there, instead of printing',
     )
-    .action(async (flags: Flags) => {
-      verifyImage(flags.image, flags);
-      const files = renderManifests(await renderOptionsOf(flags));
-      await writeAuthentication(flags);
-      if (flags.out === undefined)
-        process.stdout.write(toYaml(files.flatMap(({ objects }) => objects)));
-      else await writeDirectory(flags.out, files);
-    });
+    .addOption(
+      new Option(
+        '--helm-values',
+        'print the values for the Helm chart instead',
+      ).conflicts('out'),
+    );
+  return withSignatureOptions(
+    withAuthenticationOptions(withValueOptions(command)),
+  ).action(run);
 }
 
-async function renderOptionsOf(flags: Flags): Promise<RenderOptions> {
-  const { operatorGroups, serviceAccounts } = defaultNoExecOptions;
+async function run(flags: Flags): Promise<void> {
+  const { values, ...place } = await settingsOf(flags);
+  verifyImage(values.image, flags);
+  const files = renderManifests(renderOptionsOf(values));
+  await writeAuthentication(flags, { ...place, jwtPrefix: values.jwtPrefix });
+  if (flags.out !== undefined) await writeDirectory(flags.out, files);
+  else
+    process.stdout.write(
+      toYaml(flags.helmValues ? [values] : files.flatMap(file => file.objects)),
+    );
+}
+
+async function settingsOf(
+  flags: Flags,
+): Promise<
+  { values: Values; cluster?: string } & Pick<PortalConfig, 'stepUp'>
+> {
+  const { config, image, serviceAccount, user } = flags;
+  // With --image and no identity, only --cluster tells that a configuration is meant.
+  if (!config && image && (serviceAccount || user || !flags.cluster))
+    return {
+      values: valuesSchema.parse(await givenValues(flags)),
+      cluster: flags.cluster,
+    };
+
+  const portal = await loadPortalConfig(config ?? [], image);
+  const cluster = clusterNamed(portal, flags.cluster);
+  const configured = valuesOf(portal, cluster);
+  const given = await givenValues(flags, configured.labels);
   return {
-    ...installationOf(flags),
-    noExec: {
-      operatorGroups: flags.operatorGroup ?? operatorGroups,
-      serviceAccounts: flags.denyServiceAccounts
-        ? []
-        : (flags.execServiceAccount ?? serviceAccounts),
-      warnOnly: flags.warnOnly ?? false,
-    },
-    egress:
-      flags.egressProfiles === undefined
-        ? undefined
-        : await readEgressProfiles(flags.egressProfiles),
-    signers: signersOf(flags),
-    reaperApiServer: flags.reaperApiServer,
-    kyvernoCleanup: flags.kyvernoCleanup,
-    kyvernoSigner: flags.kyvernoSigner,
+    values: valuesSchema.parse(overlay(configured, given)),
+    cluster: cluster.name,
+    stepUp: portal.stepUp,
   };
 }

@@ -1,6 +1,7 @@
 import {
   BreakglassError,
   messageOf,
+  noWebSocket,
   outputs,
   type BreakglassClient,
   type StreamMessage,
@@ -32,6 +33,7 @@ export async function joinStream(
   const socket = new WebSocket(url, protocols, { handshakeTimeout: 30_000 });
   let pings: NodeJS.Timeout | undefined;
   let silentPings = 0;
+  let hasOpened = false;
   let hasEnded = false;
   const over = new AbortController();
 
@@ -40,7 +42,9 @@ export async function joinStream(
       reject(
         new BreakglassError(
           'portal-unavailable',
-          `The connection to the portal broke (${why}).`,
+          hasOpened
+            ? `The connection to the portal broke (${why}).`
+            : `${noWebSocket} (${why})`,
         ),
       );
     function begin({ maxFrameBytes, pingSeconds }: Opening) {
@@ -73,7 +77,10 @@ export async function joinStream(
 
     signal.addEventListener('abort', () => reject(signal.reason), over);
     socket
-      .on('open', () => socket.send(JSON.stringify(request)))
+      .on('open', () => {
+        hasOpened = true;
+        socket.send(JSON.stringify(request));
+      })
       .on('message', (data: Buffer, isBinary) =>
         isBinary ? print(data) : obey(JSON.parse(`${data}`)),
       )

@@ -5,18 +5,9 @@ import {
   type TargetEnvironment,
 } from '@tower/plugin-breakglass-common/internal';
 import { Command } from 'commander';
-import { formatClock, printTable, say } from '../output';
+import { formatClock, printJson, printTable, say } from '../output';
 import { connect } from '../portal/connect';
 import { ownSessions, shortId } from './names';
-
-/** JSON leaves C1 controls as they are, and a terminal obeys them. */
-function printJson(value: unknown): void {
-  const text = JSON.stringify(value, undefined, 2).replace(
-    /[\x7f-\x9f]/g,
-    found => `\\u00${found.charCodeAt(0).toString(16)}`,
-  );
-  process.stdout.write(`${text}\n`);
-}
 
 export function sessionsCommand(): Command {
   return new Command('sessions')

@@ -1,4 +1,7 @@
-import type { ConnectionState } from '@tower/plugin-breakglass-common/internal';
+import {
+  noWebSocket,
+  type ConnectionState,
+} from '@tower/plugin-breakglass-common/internal';
 
 export interface News {
   /** News of one kind is told once, however its words change. */
@@ -13,7 +16,7 @@ export function newsOf(
 ): News | undefined {
   if (state.phase === 'reconnecting')
     return {
-      kind: 'away',
+      kind: state.detail === noWebSocket ? 'away, blocked' : 'away',
       text: `Reconnecting. Keys are dropped, and Enter ~ . leaves. ${state.detail ?? ''}`,
     };
   if (state.phase !== 'live') return before;
@@ -24,7 +27,8 @@ export function newsOf(
       kind: 'lost',
       text: 'Some keys were lost. Ctrl-C drops the line, and Ctrl-Q goes on.',
     };
-  if (before?.kind === 'away') return { kind: 'back', text: 'Reconnected.' };
+  if (before?.kind.startsWith('away'))
+    return { kind: 'back', text: 'Reconnected.' };
   if (idleSecondsLeft !== undefined)
     return {
       kind: 'idle',

@@ -2,11 +2,12 @@ import {
   checkBundle,
   quarterSchema,
 } from '@tower/plugin-breakglass-common/internal';
+import { nameSchema } from '@tower/plugin-breakglass-node/internal';
 import { Command } from 'commander';
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { eachParsedBy, nameSchema, parsedBy } from '../arguments';
+import { eachParsedBy, parsedBy } from '../arguments';
 import { exitCodes } from '../output';
 import { readText } from '../readText';
 import { verifyAuditAlone } from './audit';

@@ -24,6 +24,7 @@ import {
   identityOf,
   portForwardWording,
   type Identity,
+  type Selecting,
 } from '@tower/plugin-breakglass-node/internal';
 import type { Duplex } from 'node:stream';
 import { attach } from './attach';
@@ -37,6 +38,7 @@ import type { DownloadJob } from './downloadThread';
 import { logAction, readLog, type LogRequest, type LogTail } from './logs';
 import type { PodAddress } from './podSocket';
 import { portForward } from './portForward';
+import { listSelecting } from './selecting';
 
 export type { V1Namespace as Namespace, V1Pod as Pod };
 
@@ -126,6 +128,10 @@ export class Cluster {
     return this.calls.list('list network policies', page =>
       api.listNamespacedNetworkPolicy({ namespace, ...page }),
     );
+  }
+
+  async selecting(namespace: string): Promise<Selecting[]> {
+    return listSelecting(this.calls, this.connection, namespace);
   }
 
   async object({

@@ -5,9 +5,16 @@ import {
 import { image, settingsWith } from '../__testUtils__/settings';
 import { ClusterError } from './ClusterError';
 import { fingerprintOf } from './outgoing';
-import { assertPoliciesHold, pinnedImage } from './policies';
+import { assertPoliciesHold, withPinnedImage } from './policies';
 import { surveyInstallation } from './survey';
 
+jest.mock('../clock', () => ({
+  ...jest.requireActual('../clock'),
+  pause: async () => {},
+}));
+
+const pinnedImage = (cluster, settings) =>
+  withPinnedImage(cluster, settings, async pinned => pinned);
 const identity = { kind: 'User', name: 'portal' };
 const installation = {
   identity,
@@ -57,6 +64,46 @@ it('a backend launches the old image until the cluster pins the new one, and nei
     expect(await pinnedImage(cluster, settings)).toBe(pinned);
     expect((await surveyInstallation(cluster, settings)).problems).toEqual([]);
   }
+});
+
+it('a change of image alone needs no fingerprint, and admits no third image', async () => {
+  const settings = replacing({ image });
+  for (const pinned of [image, newImage])
+    expect(
+      await pinnedImage(clusterWith(render({ image: pinned })), settings),
+    ).toBe(pinned);
+  await expect(
+    pinnedImage(clusterWith(render({ image: `other/${image}` })), settings),
+  ).rejects.toMatchObject({ code: 'policies-differ' });
+});
+
+it('a start waits for an apply that is half done, and for admission to catch up with it', async () => {
+  const [objects, next] = [render(), render({ image: newImage })];
+  const update = name =>
+    Object.assign(named(objects, name)[0], named(next, name)[0]);
+  update('debug-container');
+  const { object } = clusterWith(objects);
+  let reads = 0;
+  const cluster = clusterWith(objects, {
+    async object(ref) {
+      if (++reads === 100) update('copy-pod');
+      return object(ref);
+    },
+  });
+  const launch = jest
+    .fn(async pinned => pinned)
+    .mockRejectedValueOnce(
+      new ClusterError(
+        'lab',
+        'create the copy',
+        `a debug container must run the pinned image, ${image}`,
+        403,
+      ),
+    );
+  expect(await withPinnedImage(cluster, replacing({ image }), launch)).toBe(
+    newImage,
+  );
+  expect(launch.mock.calls).toEqual([[newImage], [newImage]]);
 });
 
 it("an earlier release's policies are accepted, though they lack one that the backend may not yet read, and drift is still seen", async () => {

@@ -30,9 +30,10 @@ export async function fingerprintOf(
     return object;
   }, installation);
 
-  const { identity, image, groundCluster, approval, keys } = installation;
+  const { identity, image, groundCluster, approval, keys, jwtPrefix } =
+    installation;
   const covered = {
-    settings: { identity, image, groundCluster, approval, keys },
+    settings: { identity, image, groundCluster, approval, keys, jwtPrefix },
     policies: Object.fromEntries(specs),
   };
   return createHash('sha256')
@@ -45,7 +46,10 @@ export async function isOutgoing(
   installation: Installation,
   { image, policies }: Outgoing,
 ): Promise<boolean> {
-  return (await fingerprintOf(read, { ...installation, image })) === policies;
+  const before = { ...installation, image };
+  return policies
+    ? (await fingerprintOf(read, before)) === policies
+    : (await findPolicyDrift(read, before)).length === 0;
 }
 
 function inKeyOrder(_key: string, value: unknown): unknown {

@@ -1,9 +1,9 @@
 import {
+  describeNoExec,
   findPolicyDrift,
   findRoleDrift,
   findStrayBindings,
   readNoExecOptions,
-  type NoExecOptions,
   type ReadObject,
 } from '@tower/plugin-breakglass-node/internal';
 import { createHash } from 'node:crypto';
@@ -21,7 +21,7 @@ export interface Survey {
   /** Who may still exec on Flight. Absent while that cannot be told. */
   exemptions?: string;
   /** While the policies are as rendered: the setting by which a later backend would accept them. */
-  asOutgoing?: Outgoing;
+  asOutgoing?: Required<Outgoing>;
 }
 
 const mostProblems = 50;
@@ -84,9 +84,9 @@ export async function surveyInstallation(
       digest: createHash('sha256')
         .update(JSON.stringify([problems, drifted]))
         .digest('hex'),
-      exemptions: drift.some(({ name }) => name.endsWith('-no-exec'))
+      exemptions: policyDrift.some(({ name }) => name.endsWith('-no-exec'))
         ? undefined
-        : exemptionsOf(await readNoExecOptions(read)),
+        : describeNoExec(await readNoExecOptions(read)),
       asOutgoing:
         policyDrift.length === 0
           ? {
@@ -104,16 +104,4 @@ export async function surveyInstallation(
       ],
     };
   }
-}
-
-function exemptionsOf({
-  operatorGroups,
-  serviceAccounts,
-  warnOnly,
-}: NoExecOptions): string {
-  if (warnOnly) return 'everyone, with a warning';
-  const accounts = serviceAccounts.map(name =>
-    name === '*' ? 'every service account' : name,
-  );
-  return [...operatorGroups, ...accounts].join(', ') || 'nobody';
 }

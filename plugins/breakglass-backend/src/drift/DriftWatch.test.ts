@@ -121,6 +121,22 @@ describe.each(eachDatabase)('on %s, with two backends', database => {
     expect(await told()).toEqual(once('now open to everyone'));
   });
 
+  it('a change to the namespaces in which no-exec only warns is told, and their order is none', async () => {
+    const { world, told } = await watched();
+    const warnIn = (...exceptions) => {
+      world.objects = render({
+        noExec: { ...defaultNoExecOptions, exceptions },
+      });
+      return told();
+    };
+    expect(await warnIn()).toEqual([]);
+    expect(await warnIn('shop', 'ledger')).toEqual(
+      once('in ledger, shop to everyone, with a warning'),
+    );
+    expect(await warnIn('ledger', 'shop')).toEqual([]);
+    expect(await warnIn('shop')).toEqual(once('and in shop to everyone'));
+  });
+
   it('a cluster that is down is no drift, and one that refuses to be read is', async () => {
     const { world, told } = await watched();
     world.failure = new ClusterError('lab', 'list bindings', 'ECONNREFUSED');

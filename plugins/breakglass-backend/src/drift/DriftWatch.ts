@@ -41,7 +41,10 @@ export class DriftWatch {
     else await replace(now);
   }
 
-  private logOnce({ name }: Cluster, { image, policies }: Outgoing): void {
+  private logOnce(
+    { name }: Cluster,
+    { image, policies }: Required<Outgoing>,
+  ): void {
     if (this.logged.get(name) === policies) return;
     this.logged.set(name, policies);
     this.deps.logger.info(

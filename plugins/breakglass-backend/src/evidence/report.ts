@@ -12,7 +12,7 @@ import { wentUnanswered, type SessionSummary } from '../sessions/record';
 import type { SessionStore } from '../sessions/SessionStore';
 import type { Settings } from '../settings';
 import { whyNotAnchored } from './Anchoring';
-import type { ApproverSurvey } from './ApproverSurvey';
+import type { ApproverSurvey } from '../survey/ApproverSurvey';
 
 interface ReportDeps {
   store: SessionStore;

@@ -94,7 +94,10 @@ export class Access {
   async assertAdmin(caller: Caller, action: AnyAction): Promise<void> {
     if (!caller.isAdmin)
       throw notAllowed(
-        forNonMember(caller, 'Only an admin can see and change locks.'),
+        forNonMember(
+          caller,
+          `Only an admin can ${action === 'survey' ? 'survey the namespaces' : 'see and change locks'}.`,
+        ),
       );
     await this.assertPermitted(caller, action, { permission: adminPermission });
   }

@@ -14,7 +14,6 @@ import type { AuditLog } from '../audit/AuditLog';
 import type { Documents } from '../bucket/Documents';
 import type { Clock } from '../clock';
 import type { Anchoring } from '../evidence/Anchoring';
-import type { ApproverSurvey } from '../evidence/ApproverSurvey';
 import type { AuditHeads } from '../evidence/AuditHeads';
 import type { ActivityReader } from '../recording/ActivityReader';
 import type { Recorder } from '../recording/Recorder';
@@ -24,6 +23,8 @@ import type { SessionRecord } from '../sessions/record';
 import type { SessionStore } from '../sessions/SessionStore';
 import type { TicketStore } from '../sessions/TicketStore';
 import type { Settings } from '../settings';
+import type { ApproverSurvey } from '../survey/ApproverSurvey';
+import type { NamespaceSurvey } from '../survey/NamespaceSurvey';
 import type { Directory } from '../targets/Directory';
 import type { Targets } from '../targets/Targets';
 import type { Access } from './Access';
@@ -62,6 +63,7 @@ export interface Api {
   index: SearchIndex;
   indexer: Indexer;
   survey: ApproverSurvey;
+  namespaceSurvey: NamespaceSurvey;
 }
 
 /** The only way in which a route gets the session that its path names. */

@@ -33,6 +33,7 @@ export type AnyAction =
   | 'request'
   | 'break the glass'
   | 'list targets'
+  | 'survey'
   | 'search'
   | 'read the audit trail'
   | 'report'

@@ -2,6 +2,7 @@ import {
   failureOf,
   isSensitive,
   previewRequestSchema,
+  surveyQuerySchema,
   targetsQuerySchema,
   type Preview,
   type Targets,
@@ -12,7 +13,7 @@ import { parse } from './parse';
 
 export function addTargetRoutes(
   router: Router,
-  { callers, access, targets, requests, settings }: Api,
+  { callers, access, targets, requests, namespaceSurvey, settings }: Api,
 ): void {
   router.get('/targets', async (request, response) => {
     const caller = await callers.admit(response, 'list targets');
@@ -36,6 +37,13 @@ export function addTargetRoutes(
             overrulesHooks: caller.isAdmin,
           },
     } satisfies Targets);
+  });
+
+  router.get('/survey', async (request, response) => {
+    const caller = await callers.admit(response, 'survey');
+    await access.assertAdmin(caller, 'survey');
+    const { cluster } = parse(surveyQuerySchema, request.query);
+    response.json(await namespaceSurvey.take(cluster));
   });
 
   router.post('/preview', async (request, response) => {

@@ -29,7 +29,8 @@ import {
   type StartDiagnosis,
 } from '../cluster/diagnosis';
 import { containerStatus, hasContainer } from '../cluster/podStatus';
-import { pinnedImage } from '../cluster/policies';
+import { withPinnedImage } from '../cluster/policies';
+import { surroundingsOf } from '../cluster/surroundings';
 import { approverOf, type StartedSession } from '../sessions/record';
 import { attestationsOf } from '../sessions/signedTerms';
 import type { Ports } from './context';
@@ -114,18 +115,31 @@ export class DebugPod {
     onUserFound: (foundUser: string) => Promise<void>,
   ): Promise<boolean> {
     if (await this.pod()) return true;
+    return withPinnedImage(this.cluster, this.ports.settings, image =>
+      this.launchImage(image, keyFingerprint, onUserFound),
+    );
+  }
+
+  private async launchImage(
+    image: string,
+    keyFingerprint: string,
+    onUserFound: (foundUser: string) => Promise<void>,
+  ): Promise<boolean> {
     const { session, cluster } = this;
-    const { namespace, container, podUid } = session;
-    const isCopy = session.mode === 'copy';
-    const [original, limitRanges, image] = await Promise.all([
+    const { namespace, container, podUid, mode } = session;
+    const { limits, clocks, copyLabels } = this.ports.settings;
+    const [original, surroundings] = await Promise.all([
       this.original(),
-      isCopy ? cluster.limitRanges(namespace) : [],
-      pinnedImage(cluster, this.ports.settings),
+      // If it is gone, then so is the pod, which says so.
+      cluster
+        .namespace(namespace)
+        .then(
+          found => found && surroundingsOf(cluster, found, mode, copyLabels),
+        ),
     ]);
-    const { limits, clocks } = this.ports.settings;
     const { refusal } = planSession(original, container, session, {
+      ...surroundings,
       limits,
-      limitRanges,
     });
     if (refusal) throw new BreakglassError('target-unusable', refusal);
 
@@ -140,10 +154,10 @@ export class DebugPod {
       ttlMinutes: this.ttlMinutes,
       warrant: this.warrant,
       limits,
-      limitRanges,
+      ...surroundings,
       disconnectSeconds: Math.ceil(clocks.disconnect / seconds),
     };
-    if (isCopy) {
+    if (mode === 'copy') {
       await cluster.createCopy(namespace, buildCopy(original, launch));
       return true;
     }

@@ -152,7 +152,22 @@ export class Directory {
         'not-found',
         `The catalog has no app ${displayName(ref)}.`,
       );
-    return { ref, owners: related(entity, RELATION_OWNED_BY), entity };
+    return appOf(entity);
+  }
+
+  /** Every component, or those with these annotations. Of each entity, only its name and annotations are read. */
+  async components(annotations: Record<string, string> = {}): Promise<App[]> {
+    const filter: Record<string, string> = { kind: 'component' };
+    for (const [key, value] of Object.entries(annotations))
+      filter[`metadata.annotations.${key}`] = value;
+    const fields = [
+      ...['kind', 'metadata.namespace', 'metadata.name'],
+      ...['metadata.annotations', 'relations'],
+    ];
+    const { items } = await this.ask(options =>
+      this.deps.catalog.getEntities({ filter, fields }, options),
+    );
+    return items.map(appOf);
   }
 
   /** An app that has left the catalog is absent: nobody owns it. */
@@ -242,6 +257,11 @@ export class Directory {
       );
     }
   }
+}
+
+function appOf(entity: Entity): App {
+  const owners = related(entity, RELATION_OWNED_BY);
+  return { ref: stringifyEntityRef(entity), owners, entity };
 }
 
 function related(entity: Entity | undefined, type: string): string[] {

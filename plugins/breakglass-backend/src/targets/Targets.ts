@@ -22,12 +22,15 @@ import {
 import type { Cluster, Namespace, Pod } from '../cluster/Cluster';
 import type { Clusters } from '../cluster/Clusters';
 import { summarize } from '../cluster/podStatus';
+import { surroundingsOf } from '../cluster/surroundings';
 import type { AllowedTerms } from '../settings';
+import { kubernetesId, type Place } from './catalogSelector';
 import type { Cicd } from './cicd';
 import type { CicdReader } from './CicdReader';
 import type { App, Directory, Person } from './Directory';
+import { checkEgress } from './egress';
 import { forbiddenTermsIn, whyForbidden } from './forbiddenTerms';
-import { membershipOf, labelCommand } from './membership';
+import { labelCommand, membershipOf, type Membership } from './membership';
 import {
   assertRequester,
   owns,
@@ -35,6 +38,7 @@ import {
   whyNotRequester,
 } from './ownership';
 import { queryClusters } from './queryClusters';
+import { bars, doubtAbout, whyNoneOfTheShown, type Doubt } from './sharedPods';
 import { decideTier, levelOf } from './tier';
 
 /** One container that a person may ask for, and what they would get. */
@@ -64,6 +68,7 @@ interface TargetsDeps {
   keys: LabelKeys;
   limits: ShellLimits;
   allowedTerms: AllowedTerms;
+  copyLabels: string[];
 }
 
 /** From a component to its environments, their tiers and their pods. */
@@ -138,6 +143,10 @@ export class Targets {
         `Pod ${request.pod} is not one of ${displayName(app.ref)}'s.`,
       );
 
+    const [doubt] = await this.doubts(app, membership, request, [pod]);
+    if (doubt && bars(doubt, person))
+      throw new BreakglassError('not-a-target', doubt.message);
+
     const terms = termsOf(request);
     const summary = summarize(pod);
     const { containers } = summary;
@@ -156,14 +165,14 @@ export class Targets {
     }
 
     const tier = this.tier(cluster, namespace, cicd);
-    const [limitRanges, egress] = await Promise.all([
-      terms.mode === 'copy' ? cluster.limitRanges(request.namespace) : [],
+    const { limits, copyLabels } = this.deps;
+    const [surroundings, egress] = await Promise.all([
+      surroundingsOf(cluster, namespace, terms.mode, copyLabels),
       checkEgress(cluster, request.namespace, terms),
     ]);
-    const { limits } = this.deps;
     const plan = planSession(pod, container.name, terms, {
+      ...surroundings,
       limits,
-      limitRanges,
     });
     const place = { ...request, tier: tier.tier };
     const unusable = plan.refusal ?? egress.refusal;
@@ -177,7 +186,11 @@ export class Targets {
       container: container.name,
       image: container.image,
       terms: plan.terms,
-      notices: [...plan.notices, ...(egress.notices ?? [])],
+      notices: [
+        ...(doubt ? [doubt.message] : []),
+        ...plan.notices,
+        ...(egress.notices ?? []),
+      ],
       whyHeldCopy: plan.whyHeldCopy,
       refusal:
         whyForbidden(plan.terms, place, this.deps.allowedTerms) ??
@@ -210,19 +223,21 @@ export class Targets {
     const membership = membershipOf(namespace, app.ref, this.deps.keys);
     if (!membership) return [];
     const name = namespace.metadata?.name ?? '';
-    const pods = (await cluster.pods(name)).filter(membership.includes);
-    if (membership.shared && pods.length === 0) return [];
+    const place = { cluster: cluster.name, namespace: name };
+    const { pods, whyNone } = await this.podsOf(person, app, membership, place);
+    if (membership.shared && pods.length === 0 && !whyNone) return [];
 
     const ownership = { ...app, pinnedOwner: membership.pinnedOwner };
-    const refusal = whyNotRequester(person, ownership);
+    const refusal =
+      whyNotRequester(person, ownership) ??
+      (whyNone ? new BreakglassError('not-a-target', whyNone) : undefined);
     const tier = this.tier(cluster, namespace, cicd);
     const needsApproval = tier.tier === 'flight' || !owns(person, ownership);
     const { owners, admins } = secondPeople(people, ownership, person.ref);
     const needsLabel = person.isAdmin && tier.tierEnforcedBy === 'portal';
     return [
       {
-        cluster: cluster.name,
-        namespace: name,
+        ...place,
         environment: membership.environment,
         ...tier,
         tierFix: needsLabel
@@ -234,7 +249,7 @@ export class Targets {
           : undefined,
         refusal: refusal && failureOf(refusal),
         forbiddenTerms: forbiddenTermsIn(
-          { cluster: cluster.name, namespace: name, tier: tier.tier },
+          { ...place, tier: tier.tier },
           this.deps.allowedTerms,
         ),
         egressProfiles: egressProfilesOf(await cluster.networkPolicies(name))
@@ -242,6 +257,39 @@ export class Targets {
         pods: refusal ? [] : pods.map(summarize),
       },
     ];
+  }
+
+  private async podsOf(
+    person: Person,
+    app: App,
+    membership: Membership,
+    place: Place,
+  ): Promise<{ pods: Pod[]; whyNone?: string }> {
+    const { clusters, keys } = this.deps;
+    const all = await clusters.named(place.cluster).pods(place.namespace);
+    const named = all.filter(membership.includes);
+    const doubts = await this.doubts(app, membership, place, named);
+    const pods = named.filter((_, at) => !bars(doubts[at], person));
+    if (pods.length > 0 || !membership.shared) return { pods };
+    return {
+      pods,
+      whyNone: doubts[0]?.message ?? whyNoneOfTheShown(all, app, place, keys),
+    };
+  }
+
+  /** One for each pod, where the namespace is shared. */
+  private async doubts(
+    app: App,
+    { shared }: Membership,
+    place: Place,
+    pods: Pod[],
+  ): Promise<(Doubt | undefined)[]> {
+    if (!shared || pods.length === 0) return [];
+    const { directory, keys } = this.deps;
+    const declaring = await directory.components({
+      [kubernetesId]: app.entity.metadata.name,
+    });
+    return pods.map(pod => doubtAbout(pod, app, declaring, place, keys));
   }
 
   private tier(
@@ -265,27 +313,4 @@ export class Targets {
       ),
     };
   }
-}
-
-async function checkEgress(
-  cluster: Cluster,
-  namespace: string,
-  { mode, network, destinations }: Terms,
-): Promise<{ refusal?: string; notices?: string[] }> {
-  if (mode === 'live' || (network === 'none' && destinations.length === 0))
-    return {};
-  const { profiles, defaultDeny } = egressProfilesOf(
-    await cluster.networkPolicies(namespace),
-  );
-  const names = ['none', ...profiles.map(({ name }) => name)];
-  if (!names.includes(network))
-    return {
-      refusal: `Namespace ${namespace} has no egress profile named ${network}. The network can be: ${names.join(', ')}.`,
-    };
-  if (network !== 'none' || !defaultDeny) return {};
-  return {
-    notices: [
-      `A network policy in ${namespace} closes a copy that has no egress profile. If the cluster enforces it, the destinations need a profile that covers them, or a live session.`,
-    ],
-  };
 }

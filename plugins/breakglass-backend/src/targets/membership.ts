@@ -31,10 +31,12 @@ function marksOf(namespace: Namespace, keys: LabelKeys) {
         : (normalRef(pin, 'group') ?? JSON.stringify(pin)),
     shared,
     // A label cannot hold a whole ref, so the pods of a shared namespace are in its own entity's catalog namespace.
-    appOf: (pod: Pod) =>
+    appOf: ({ metadata }: Pod) =>
       shared
         ? normalRef(
-            pod.metadata?.labels?.[keys.component] ?? '',
+            metadata?.annotations?.[keys.entity] ??
+              metadata?.labels?.[keys.component] ??
+              '',
             'component',
             parseEntityRef(named).namespace,
           )

@@ -7,4 +7,5 @@ export * from './fields';
 export * from './locks';
 export * from './report';
 export * from './session';
+export * from './survey';
 export * from './targets';

@@ -12,6 +12,7 @@ import type {
   SessionEventPage,
   SessionPage,
   SignedManifest,
+  Survey,
   Targets,
   Ticket,
 } from '../answers';
@@ -249,6 +250,10 @@ export class BreakglassClient {
 
   attention() {
     return this.get<Attention>('/attention');
+  }
+
+  survey(cluster?: string) {
+    return this.get<Survey>(`/survey?${searchOf({ cluster })}`);
   }
 
   report(quarter: string) {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { BreakglassError } from '../errors';
 import { closeCodes, outputWindow } from '../socket';
-import { TerminalConnection } from './TerminalConnection';
+import { noWebSocket, TerminalConnection } from './TerminalConnection';
 
 const wait = seconds => jest.advanceTimersByTimeAsync(seconds * 1000);
 
@@ -359,4 +359,31 @@ it('opens no socket for a ticket that arrives after it was closed', async () => 
   connection.close();
   await wait(60);
   expect(sockets).toEqual([]);
+});
+
+describe('a portal that gives tickets and takes no socket', () => {
+  beforeEach(() => jest.useFakeTimers());
+  afterEach(() => jest.useRealTimers());
+
+  it.each([
+    ['closes', socket => socket.drop()],
+    ['hangs', () => wait(15)],
+  ])(
+    'is blamed on a proxy when the second socket %s too, until one works',
+    async (_, fail) => {
+      const terminal = await connect();
+      await fail(terminal.socket);
+      expect(terminal.state.detail).not.toBe(noWebSocket);
+      await wait(0.25);
+      await fail(terminal.socket);
+      expect(terminal.state).toEqual({
+        phase: 'reconnecting',
+        detail: noWebSocket,
+      });
+      await wait(1);
+      terminal.socket.greet();
+      terminal.socket.drop();
+      expect(terminal.state.detail).toBeUndefined();
+    },
+  );
 });

@@ -32,6 +32,9 @@ export interface ConnectionPorts {
 
 type Hello = Extract<ServerMessage, { type: 'hello' }>;
 
+export const noWebSocket =
+  "The portal answers, but no WebSocket gets through to it. A proxy in front of it, such as Backstage's gateway plugin, is probably not passing them. An admin must route /api/breakglass to the backend with WebSockets allowed.";
+
 const helloTimeoutMs = 15_000;
 /** The portal acknowledges a key within a second, even one that has no echo. */
 const answerTimeoutMs = 4000;
@@ -55,6 +58,8 @@ export class TerminalConnection {
   private processed = 0;
   private acknowledged = 0;
   private failures = 0;
+  /** Sockets in a row that had a ticket and were never greeted. */
+  private ungreeted = 0;
   /** Grows whenever an attempt is given up, so that its late ticket is ignored. */
   private attempt = 0;
   /** The wait for the next attempt, or for a sign of life from this one. */
@@ -181,6 +186,7 @@ export class TerminalConnection {
 
   private onHello(hello: Hello): void {
     this.hello = hello;
+    this.ungreeted = 0;
     this.status = { connected: true };
     this.resizes = hello.resizes ?? [];
     this.disconnectMs = hello.disconnectSeconds * 1000;
@@ -249,7 +255,10 @@ export class TerminalConnection {
   }
 
   private retry(detail?: string): void {
-    this.stop({ phase: 'reconnecting', detail });
+    if (!this.hello) this.ungreeted = this.socket ? this.ungreeted + 1 : 0;
+    // One can be a replica that stopped between the ticket and the socket.
+    const why = this.ungreeted > 1 ? noWebSocket : detail;
+    this.stop({ phase: 'reconnecting', detail: why });
     this.timer = setTimeout(
       () => this.dial(),
       Math.min(retryMs.first * 2 ** this.failures, retryMs.longest),

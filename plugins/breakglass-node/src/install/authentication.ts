@@ -1,5 +1,5 @@
 import { termFields } from '@tower/plugin-breakglass-common/internal';
-import { signerExtras, signerPrefix } from '../proof/attestation';
+import { signerExtras, signerPrefixOf } from '../proof/attestation';
 import { proofClocks, type Provider } from '../proof/provider';
 import { literal } from './policies/cel';
 
@@ -9,17 +9,19 @@ export interface AuthenticationOptions extends Provider {
   groupsClaim: string;
   /** PEM, where the API server's own roots do not cover the issuer. */
   issuerCa?: string;
+  jwtPrefix?: string;
 }
 
 /** A claim that may be a string or a list, as a list. */
 function listOf(claim: string): string {
-  const value = `dyn(claims.?${claim}.orValue([]))`;
+  const value = `dyn(claims[?${literal(claim)}].orValue([]))`;
   return `(type(${value}) == list ? ${value} : [${value}])`;
 }
 
 /** For the API server's `--authentication-config`. A token that passes is good for writing its own statement, and nothing else. */
 export function renderAuthentication(options: AuthenticationOptions): object {
   const { issuer, clientId, factor, userClaim, issuerCa } = options;
+  const prefix = literal(signerPrefixOf(options));
   const cluster = `cluster=${encodeURIComponent(options.cluster)}`;
   const rules = {
     "the token must be the approval page's alone": `${listOf('aud')}.all(client, client == ${literal(clientId)}) && claims.?azp.orValue(${literal(clientId)}) == ${literal(clientId)}`,
@@ -47,9 +49,12 @@ export function renderAuthentication(options: AuthenticationOptions): object {
         ),
         claimMappings: {
           username: {
-            expression: `${literal(signerPrefix)} + string(claims.${userClaim}).lowerAscii()`,
+            expression: `${prefix} + string(claims.${userClaim}).lowerAscii()`,
           },
-          groups: { claim: options.groupsClaim, prefix: signerPrefix },
+          // AKS takes only an expression here.
+          groups: {
+            expression: `${listOf(options.groupsClaim)}.map(group, ${prefix} + string(group))`,
+          },
           extra: [
             { key: signerExtras.statement, valueExpression: 'claims.nonce' },
             {

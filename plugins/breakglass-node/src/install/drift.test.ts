@@ -1,8 +1,10 @@
 import {
   defaultLabelKeys,
+  describeNoExec,
   findPolicyDrift,
   findRoleDrift,
   probesOf,
+  readNoExecOptions,
   renderManifests,
   Stage,
 } from '../internal';
@@ -33,13 +35,25 @@ async function driftOf(objects) {
   ];
 }
 
-it("accepts any of the operator's choices for no-exec", async () => {
-  const noExec = {
-    operatorGroups: ['sre', 'a "b"'],
-    serviceAccounts: [],
-    warnOnly: true,
-  };
-  expect(await driftOf(rendered({ noExec }))).toEqual([]);
+it("accepts any of the operator's choices for no-exec, reads each back, and words each differently", async () => {
+  const choices = [true, false].flatMap(warnOnly =>
+    [[], ['a'], ['a', 'b']].map(exceptions => ({
+      operatorGroups: ['sre', 'a "b"'],
+      serviceAccounts: [],
+      warnOnly,
+      exceptions,
+    })),
+  );
+  for (const noExec of choices) {
+    const objects = rendered({ noExec });
+    expect(await driftOf(objects)).toEqual([]);
+    expect(
+      await readNoExecOptions(async ({ kind, name }) =>
+        find(objects, kind, name),
+      ),
+    ).toEqual(noExec);
+  }
+  expect(new Set(choices.map(describeNoExec)).size).toBe(choices.length);
 });
 
 it('names each policy, role or binding that is missing', async () => {
@@ -85,6 +99,18 @@ it.each([
     'Cluster',
   ],
   [binding, 'no-exec', 'spec.validationActions[0]', 'Audit'],
+  [
+    binding,
+    'no-exec',
+    'spec.matchResources.namespaceSelector.matchExpressions[0].key',
+    'team',
+  ],
+  [
+    binding,
+    'no-exec',
+    'spec.matchResources.objectSelector',
+    { matchLabels: { a: 'b' } },
+  ],
   [binding, 'copy-pod', 'spec.validationActions[0]', 'Warn'],
   [
     binding,
@@ -120,6 +146,7 @@ it.each([
     ['debug-container', 'copy-pod'],
   ],
   [{ groundCluster: true }, ['rolebinding', 'no-exec']],
+  [{ jwtPrefix: 'aks:jwt:' }, ['attestation']],
 ])('notices policies rendered with %j', async (options, names) => {
   expect((await driftOf(rendered(options))).map(({ name }) => name)).toEqual(
     names.map(name => `tower-breakglass-${name}`),

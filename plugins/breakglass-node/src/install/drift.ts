@@ -47,9 +47,18 @@ const withVariables = z.object({
     variables: z.array(z.object({ name: z.string(), expression: z.string() })),
   }),
 });
-const warning = z.object({
+const refusing = z.object({
   spec: z.object({
-    validationActions: z.tuple([z.literal('Warn'), z.literal('Audit')]),
+    matchResources: z.object({
+      namespaceSelector: z.object({
+        matchExpressions: z.tuple([
+          z.object({
+            operator: z.string(),
+            values: z.array(z.string()).optional(),
+          }),
+        ]),
+      }),
+    }),
   }),
 });
 
@@ -69,17 +78,21 @@ export async function readNoExecOptions(
   );
   const variables = withVariables.safeParse(policy).data?.spec.variables ?? [];
   const list = (name: 'operatorGroups' | 'serviceAccounts') => {
-    const values = parseList(
+    const names = parseList(
       variables.find(variable => variable.name === name)?.expression,
     );
-    return values?.every(value => !groupsOfEveryone.includes(value))
-      ? values
+    return names?.every(each => !groupsOfEveryone.includes(each))
+      ? names
       : defaultNoExecOptions[name];
   };
+  const [{ operator = '', values = [] } = {}] =
+    refusing.safeParse(binding).data?.spec.matchResources.namespaceSelector
+      .matchExpressions ?? [];
   return {
     operatorGroups: list('operatorGroups'),
     serviceAccounts: list('serviceAccounts'),
-    warnOnly: warning.safeParse(binding).success,
+    warnOnly: ['In', 'DoesNotExist'].includes(operator),
+    exceptions: values,
   };
 }
 

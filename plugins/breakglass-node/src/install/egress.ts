@@ -1,7 +1,8 @@
-import type { V1LabelSelector, V1NetworkPolicy } from '@kubernetes/client-node';
+import type { V1NetworkPolicy } from '@kubernetes/client-node';
 import type { EgressProfile } from '@tower/plugin-breakglass-common/internal';
 import { annotations, installedName, labels } from '../marks';
-import { copyLabels } from '../session/copy/copy';
+import { selects } from '../selector';
+import { ownLabels } from '../session/copy/ownLabels';
 import type { EgressProfiles } from './egressProfiles';
 import { installedMetadata, type Manifest } from './installation';
 
@@ -88,23 +89,6 @@ function profileOf(policy: V1NetworkPolicy): EgressProfile[] {
 function governsEgress({ spec }: V1NetworkPolicy, network: string): boolean {
   return (
     Boolean(spec?.policyTypes?.includes('Egress')) &&
-    selects(spec?.podSelector ?? {}, copyLabels(network))
-  );
-}
-
-function selects(
-  { matchLabels = {}, matchExpressions = [] }: V1LabelSelector,
-  podLabels: Record<string, string>,
-): boolean {
-  return (
-    Object.entries(matchLabels).every(
-      ([key, value]) => podLabels[key] === value,
-    ) &&
-    matchExpressions.every(({ key, operator, values }) => {
-      const found = values?.length
-        ? values.includes(podLabels[key])
-        : Object.hasOwn(podLabels, key);
-      return ['In', 'Exists'].includes(operator) ? found : !found;
-    })
+    selects(spec?.podSelector ?? {}, ownLabels(network))
   );
 }

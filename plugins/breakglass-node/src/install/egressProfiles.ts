@@ -1,9 +1,6 @@
 import { z } from 'zod';
+import { kubernetesName, noneOf } from './names';
 
-const name = z
-  .string()
-  .max(63)
-  .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/, 'must be a Kubernetes name');
 const cidr = z.union(
   [z.cidrv4(), z.cidrv6()],
   'must be an address range, such as 10.0.0.0/8',
@@ -49,16 +46,17 @@ const egressRule = z.strictObject({
 /** The file that `breakglass manifests --egress-profiles` reads. */
 export const egressProfilesSchema = z.strictObject({
   /** Namespaces that get the default deny even if no profile names them. */
-  namespaces: z.array(name).default([]),
+  namespaces: z.array(kubernetesName).default([]),
   profiles: z
     .array(
       z.strictObject({
-        name: name.refine(
-          value => !['none', 'pod'].includes(value),
+        name: noneOf(
+          kubernetesName,
+          ['none', 'pod'],
           'none and pod already have a meaning',
         ),
         description: z.string().max(500).optional(),
-        namespaces: z.array(name).min(1),
+        namespaces: z.array(kubernetesName).min(1),
         egress: z.array(egressRule).min(1),
       }),
     )

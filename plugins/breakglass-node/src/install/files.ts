@@ -1,4 +1,5 @@
 import { DEFAULT_SCHEMA, dump, Type } from 'js-yaml';
+import { signerPrefixOf } from '../proof/attestation';
 import { renderEgress } from './egress';
 import type { EgressProfiles } from './egressProfiles';
 import type { Installation, Manifest } from './installation';
@@ -55,7 +56,9 @@ export function renderManifests(options: RenderOptions): ManifestFile[] {
     })),
     {
       path: 'rbac/signers.yaml',
-      objects: options.signers ? renderSigners(options.signers) : [],
+      objects: options.signers
+        ? renderSigners(options.signers, signerPrefixOf(options))
+        : [],
     },
     {
       path: 'rbac/kyverno-cleanup.yaml',

@@ -12,6 +12,8 @@ export interface Installation {
   /** The least level of the cluster's Flight namespaces. Only `cluster` changes a policy. */
   approval?: ApprovalLevel;
   keys: LabelKeys;
+  /** What the cluster demands before each name that it takes from a token, such as AKS's `aks:jwt:`. */
+  jwtPrefix?: string;
 }
 
 export interface Manifest {

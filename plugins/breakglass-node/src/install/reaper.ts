@@ -1,6 +1,5 @@
 import type { V1CronJob } from '@kubernetes/client-node';
 import type { Identity } from '../identity';
-import { imageUser } from '../image';
 import {
   attestationNamePattern,
   debugNamePattern,
@@ -105,7 +104,8 @@ export function renderReaper(image: string, apiServer = ''): Manifest[] {
                     requests: { cpu: '10m', memory: '32Mi' },
                     limits: { cpu: '500m', memory: '128Mi' },
                   },
-                  securityContext: lockedDown(imageUser),
+                  // OpenShift gives it a user, and refuses any other.
+                  securityContext: lockedDown(),
                 },
               ],
             },

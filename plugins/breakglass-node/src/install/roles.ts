@@ -15,6 +15,7 @@ import {
 } from './installation';
 import { policiesOf } from './policies';
 import { defaultNoExecOptions } from './policies/noExec';
+import { renderPolicy } from './policies/policy';
 import { reaperIdentity } from './reaper';
 import { signerActs, signerRole } from './signers';
 
@@ -43,8 +44,10 @@ export function may(
 
 export function rolesOf(installation: Installation): Role[] {
   const { identity } = installation;
-  const policies = policiesOf(installation, defaultNoExecOptions).map(
-    ({ name }) => installedName(name),
+  const policies = new Set(
+    policiesOf(installation, defaultNoExecOptions)
+      .flatMap(renderPolicy)
+      .map(({ metadata }) => metadata.name),
   );
   const standing = ['binder', 'reader', 'reaper'].map(installedName);
   const debugRoles = modes.map(debugRoleName);
@@ -74,18 +77,21 @@ export function rolesOf(installation: Installation): Role[] {
       rules: [
         may(['get', 'list', 'watch'], ['namespaces', 'pods', 'events']),
         may(['list'], ['limitranges']),
+        // With the workloads, these are what could select a copy by a label of the original's.
+        may(['list'], ['services', 'replicationcontrollers']),
+        may(['list'], ['poddisruptionbudgets'], 'policy'),
         may(['get', 'list'], ['networkpolicies'], 'networking.k8s.io'),
         may(
-          ['get'],
+          ['get', 'list'],
           ['replicasets', 'deployments', 'statefulsets', 'daemonsets'],
           'apps',
         ),
-        may(['get'], ['jobs'], 'batch'),
+        may(['get', 'list'], ['jobs'], 'batch'),
         may(
           ['get'],
           ['validatingadmissionpolicies', 'validatingadmissionpolicybindings'],
           'admissionregistration.k8s.io',
-          policies,
+          [...policies],
         ),
         may(['get'], ['clusterroles'], rbac, [
           ...standing,

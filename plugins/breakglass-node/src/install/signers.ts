@@ -1,7 +1,6 @@
 import type { V1RoleBinding } from '@kubernetes/client-node';
 import type { Act } from '@tower/plugin-breakglass-common/internal';
 import { installedName } from '../marks';
-import { signerPrefix } from '../proof/attestation';
 import { installedMetadata, type Manifest } from './installation';
 
 /** What each kind of person may sign for. RBAC lets nobody create a Role with a right that they lack. */
@@ -16,7 +15,8 @@ type Standing = keyof typeof signerActs;
 
 /** Groups, as the identity provider's tokens name them. This, and not the catalog, is how the cluster knows people. */
 export interface Signers {
-  owners: { namespace: string; group: string }[];
+  /** By namespace. */
+  owners: Record<string, string[]>;
   responders: string[];
   /** They break the glass only where they are owners too. */
   glass: string[];
@@ -27,26 +27,19 @@ const rbac = 'rbac.authorization.k8s.io';
 
 export const signerRole = (standing: string) => `signer-${standing}`;
 
-export function renderSigners({
-  owners,
-  responders,
-  glass,
-  admins,
-}: Signers): Manifest[] {
-  const namespaces = new Set(owners.map(({ namespace }) => namespace));
+export function renderSigners(
+  { owners, responders, glass, admins }: Signers,
+  prefix: string,
+): Manifest[] {
+  const named = (groups: string[]) => groups.map(group => prefix + group);
   return [
-    ...[...namespaces].map(namespace =>
-      bind(
-        'owner',
-        owners
-          .filter(owner => owner.namespace === namespace)
-          .map(({ group }) => group),
-        namespace,
-      ),
-    ),
-    bind('responder', responders),
-    bind('glass', glass),
-    bind('admin', admins),
+    // In the order in which Helm goes through a map.
+    ...Object.keys(owners)
+      .sort()
+      .map(namespace => bind('owner', named(owners[namespace]), namespace)),
+    bind('responder', named(responders)),
+    bind('glass', named(glass)),
+    bind('admin', named(admins)),
   ].filter(({ subjects }) => subjects?.length);
 }
 
@@ -64,7 +57,7 @@ function bind(
     subjects: groups.map(group => ({
       apiGroup: rbac,
       kind: 'Group',
-      name: signerPrefix + group,
+      name: group,
     })),
   };
 }

@@ -14,7 +14,7 @@ import {
   type Call,
   type Probe,
 } from './probe';
-import { probedSession, signerOf, staged, type Stage } from './stage';
+import { probedSession, staged, type Stage } from './stage';
 
 export function attestationProbes(stage: Stage, now: Date): Probe[] {
   const { namespace, portal } = stage;
@@ -27,7 +27,7 @@ export function attestationProbes(stage: Stage, now: Date): Probe[] {
     const body = buildAttestation(changed);
     return write(
       { ...body, metadata: { ...body.metadata, namespace } },
-      signerOf(changed),
+      stage.signerOf(changed),
     );
   };
   const person = 'breakglass-probe-stranger';
@@ -37,7 +37,7 @@ export function attestationProbes(stage: Stage, now: Date): Probe[] {
     person,
     terms: { ...proper.terms, requester: person },
   };
-  const noStatement = signerOf(proper, writeStatement(proper).slice(1));
+  const noStatement = stage.signerOf(proper, writeStatement(proper).slice(1));
   const faults: [what: string, message: string, refused: Call][] = [
     [
       'a statement written by an operator',
@@ -57,7 +57,7 @@ export function attestationProbes(stage: Stage, now: Date): Probe[] {
           ...proper,
           terms: { ...proper.terms, minutes: 60 },
         }),
-        signerOf(proper),
+        stage.signerOf(proper),
       ),
     ],
     [
@@ -74,7 +74,7 @@ export function attestationProbes(stage: Stage, now: Date): Probe[] {
       "a glass on an app that is not the person's",
       'only an owner of the app',
       write(buildAttestation(glass), {
-        ...signerOf(glass),
+        ...stage.signerOf(glass),
         groups: [stage.strangers],
       }),
     ],
@@ -88,7 +88,7 @@ export function attestationProbes(stage: Stage, now: Date): Probe[] {
       'named for its session',
       write(
         { ...role, metadata: { ...role.metadata, name: grantName('kept') } },
-        signerOf(proper),
+        stage.signerOf(proper),
       ),
     ],
   ];

@@ -54,6 +54,34 @@ export function shellFaults(shell: V1Container): Fault[] {
       { ...shell, env: [{ name: 'BASH_ENV', value: '/mnt/app/x' }] },
     ],
     [
+      "a Secret in an agent's variable",
+      'no env or envFrom',
+      {
+        ...shell,
+        env: [
+          {
+            name: 'TZ',
+            valueFrom: { secretKeyRef: { name: 'app', key: 'key' } },
+          },
+        ],
+      },
+    ],
+    [
+      "the pod's annotations in an agent's variable",
+      'no env or envFrom',
+      {
+        ...shell,
+        env: [
+          {
+            name: 'TZ',
+            valueFrom: {
+              fieldRef: { fieldPath: "metadata.annotations['note']" },
+            },
+          },
+        ],
+      },
+    ],
+    [
       'envFrom a Secret',
       'no env or envFrom',
       { ...shell, envFrom: [{ secretRef: { name: 'app' } }] },

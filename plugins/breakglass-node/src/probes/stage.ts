@@ -25,7 +25,7 @@ import {
 import {
   buildAttestation,
   signerExtras,
-  signerPrefix,
+  signerPrefixOf,
   statementApi,
   type Attestation,
 } from '../proof/attestation';
@@ -64,20 +64,6 @@ export const stagedVolumes: V1Volume[] = [
     persistentVolumeClaim: { claimName: 'claim', readOnly: true },
   },
 ];
-
-/** The caller that the API server makes of this person's token. */
-export function signerOf(
-  attestation: Attestation,
-  statement = writeStatement(attestation),
-): NonNullable<Call['as']> {
-  return {
-    username: signerPrefix + attestation.person,
-    extra: {
-      [signerExtras.statement]: statement,
-      [signerExtras.signedInAt]: String(attestation.signedInAt),
-    },
-  };
-}
 
 /** A scratch namespace on Flight in which to try the policies. Its pods are never scheduled. */
 export class Stage {
@@ -136,7 +122,7 @@ export class Stage {
         method: 'POST',
         path: rolesPath(namespace),
         body: buildAttestation(this.attestation()),
-        as: signerOf(this.attestation()),
+        as: this.signerOf(this.attestation()),
       },
       ...pods.map((body): Call => ({
         method: 'POST',
@@ -167,6 +153,20 @@ export class Stage {
       ttlMinutes: 30,
       ...changes,
     });
+  }
+
+  /** The caller that the API server makes of this person's token. */
+  signerOf(
+    attestation: Attestation,
+    statement = writeStatement(attestation),
+  ): NonNullable<Call['as']> {
+    return {
+      username: signerPrefixOf(this.installation) + attestation.person,
+      extra: {
+        [signerExtras.statement]: statement,
+        [signerExtras.signedInAt]: String(attestation.signedInAt),
+      },
+    };
   }
 
   /** A request that lapsed in 1970. */
@@ -240,7 +240,7 @@ export class Stage {
       installation.identity,
       reaperIdentity,
       { kind: 'User', name: staged.person.username },
-      { kind: 'User', name: signerOf(this.attestation()).username },
+      { kind: 'User', name: this.signerOf(this.attestation()).username },
     ];
     const allow = (
       name: string,

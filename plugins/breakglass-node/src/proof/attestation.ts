@@ -31,7 +31,9 @@ export const witness = {
 } satisfies Identity;
 
 /** Before the name and each group of someone who has signed in for a statement. */
-export const signerPrefix = 'breakglass-signer:';
+export function signerPrefixOf({ jwtPrefix = '' }: { jwtPrefix?: string }) {
+  return `${jwtPrefix}breakglass-signer:`;
+}
 
 /** What the API server copies from the token to the caller. */
 export const signerExtras = {

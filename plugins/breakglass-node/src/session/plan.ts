@@ -1,12 +1,14 @@
-import type { V1LimitRange, V1Pod } from '@kubernetes/client-node';
+import type { V1Pod } from '@kubernetes/client-node';
 import { termsOf, type Terms } from '@tower/plugin-breakglass-common/internal';
 import { isCopy } from '../marks';
 import { defaultShellLimits, type ShellLimits } from './bounds';
+import { carriedLabels } from './copy/carriedLabels';
 import { copyNotices } from './copy/notices';
 import { sizeCopy } from './copy/resources';
 import { noRoomForOutput } from './live';
 import { liveLogCap, smallestLogCap } from './logCap';
 import { accessNotices, liveNotices } from './notices';
+import type { Surroundings } from './surroundings';
 import { findTarget, isInitStep, noSuchContainer, type Target } from './target';
 import { runAsOf } from './user';
 import { userNotice } from './userNotice';
@@ -29,7 +31,9 @@ export function planSession(
   {
     limits = defaultShellLimits,
     limitRanges,
-  }: { limits?: ShellLimits; limitRanges?: V1LimitRange[] } = {},
+    defaultUser,
+    copyLabels,
+  }: Surroundings & { limits?: ShellLimits } = {},
 ): Plan {
   const target = findTarget(pod, container);
   if (!target)
@@ -56,12 +60,15 @@ export function planSession(
   const sizes = live ? undefined : sizeCopy(target, terms, limitRanges, limits);
   if (sizes?.refusal) return { terms, notices: [], refusal: sizes.refusal };
 
-  const ofUser = userNotice(target, terms);
+  const ofUser = userNotice(target, terms, defaultUser);
   return {
     terms,
     notices: [
       ...(sizes
-        ? copyNotices(target, terms, sizes, limits)
+        ? [
+            ...copyNotices(target, terms, sizes, limits),
+            ...carriedLabels(pod, terms, copyLabels).notices,
+          ]
         : liveNotices(target, terms, limits)),
       ...(ofUser ? [ofUser] : []),
       ...accessNotices(target, terms),

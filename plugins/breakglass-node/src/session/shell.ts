@@ -1,17 +1,14 @@
-import type {
-  V1Container,
-  V1LimitRange,
-  V1VolumeMount,
-} from '@kubernetes/client-node';
+import type { V1Container, V1VolumeMount } from '@kubernetes/client-node';
 import type { Terms } from '@tower/plugin-breakglass-common/internal';
 import { supervisorPath, terminationMessagePath } from '../image';
 import { debugName, warrantFlag } from '../marks';
 import { defaultShellLimits, type Bounds, type ShellLimits } from './bounds';
 import { compact } from './fields';
+import type { Surroundings } from './surroundings';
 import type { Target } from './target';
 import { lockedDown, shellUser } from './user';
 
-export interface Launch {
+export interface Launch extends Surroundings {
   sessionId: string;
   container: string;
   /** The effective terms, as `planSession` returned them. */
@@ -27,8 +24,6 @@ export interface Launch {
   foundUser?: string;
   /** At the `cluster` level. */
   warrant?: string;
-  /** The namespace's own. With them, a copy's debug container is sized to fit. */
-  limitRanges?: V1LimitRange[];
   limits?: ShellLimits;
 }
 
@@ -92,7 +87,7 @@ export function buildShell(
     stdinOnce: false,
     tty: false,
     terminationMessagePath,
-    securityContext: lockedDown(shellUser(target, terms, launch.foundUser)),
+    securityContext: lockedDown(shellUser(target, terms, launch)),
     volumeMounts: terms.volumeAccess ? mounts : [],
   });
 }

@@ -1,5 +1,6 @@
 import type {
   V1Container,
+  V1Namespace,
   V1Pod,
   V1SecurityContext,
 } from '@kubernetes/client-node';
@@ -10,6 +11,21 @@ import { statusOf, type Target } from './target';
 export interface User {
   uid: number;
   gid: number;
+}
+
+/** OpenShift admits only users in this range, which is written as FIRST/COUNT or FIRST-LAST. */
+export const uidRange = {
+  annotation: 'openshift.io/sa.scc.uid-range',
+  pattern: '^[1-9][0-9]{0,9}[-/][1-9][0-9]{0,9}$',
+};
+
+/** The user of a shell that is not the app's. It is the last of a range, because OpenShift gives apps the first. */
+export function defaultUserIn({ metadata }: V1Namespace): User {
+  const range = metadata?.annotations?.[uidRange.annotation] ?? '';
+  if (!new RegExp(uidRange.pattern).test(range)) return imageUser;
+  const [first, second] = range.split(/[-/]/).map(Number);
+  const uid = range.includes('/') ? first + second - 1 : second;
+  return { ...imageUser, uid };
 }
 
 /** As far as it is known: an id that only the image sets is in the status on some runtimes alone. */
@@ -47,24 +63,26 @@ export function needsProbe({ pod, container }: Target, terms: Terms): boolean {
   );
 }
 
-/** The debug image's ids stand in for any that is root or unknown. */
+/** The default user's ids stand in for any that is root or unknown. */
 export function shellUser(
   { pod, container }: Target,
   terms: Terms,
-  foundUser?: string,
+  {
+    defaultUser = imageUser,
+    foundUser,
+  }: { defaultUser?: User; foundUser?: string },
 ): User {
-  if (!readsApp(terms)) return imageUser;
+  if (!readsApp(terms)) return defaultUser;
   const named = terms.runAs ?? foundUser;
   const { uid, gid } = named ? readUser(named) : userOf(pod, container);
-  return { uid: uid || imageUser.uid, gid: gid || imageUser.gid };
+  return { uid: uid || defaultUser.uid, gid: gid || defaultUser.gid };
 }
 
-/** Meets Pod Security `restricted` by itself, whatever the pod's own context says. */
-export function lockedDown({ uid, gid }: User): V1SecurityContext {
+/** Meets Pod Security `restricted` by itself, whatever the pod's own context says. With no user, the image or the cluster chooses. */
+export function lockedDown(user?: User): V1SecurityContext {
   return {
     runAsNonRoot: true,
-    runAsUser: uid,
-    runAsGroup: gid,
+    ...(user && { runAsUser: user.uid, runAsGroup: user.gid }),
     readOnlyRootFilesystem: true,
     allowPrivilegeEscalation: false,
     capabilities: { drop: ['ALL'] },

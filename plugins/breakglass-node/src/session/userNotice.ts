@@ -1,16 +1,27 @@
 import { readsApp, type Terms } from '@tower/plugin-breakglass-common/internal';
 import type { Target } from './target';
-import { needsProbe, runAsOf, shellUser, userOf, writeUser } from './user';
+import {
+  needsProbe,
+  runAsOf,
+  shellUser,
+  userOf,
+  writeUser,
+  type User,
+} from './user';
 
 const inside =
   "the app's environment, its open files and the files of its image";
 
 /** What the shell will not read, because it does not have the app's user and group. */
-export function userNotice(target: Target, terms: Terms): string | undefined {
+export function userNotice(
+  target: Target,
+  terms: Terms,
+  defaultUser?: User,
+): string | undefined {
   if (!readsApp(terms) || (terms.runAs && terms.runAs === runAsOf(target)))
     return undefined;
   const { uid, gid } = userOf(target.pod, target.container);
-  const shell = shellUser(target, terms);
+  const shell = shellUser(target, terms, { defaultUser });
   const part = uid && uid === shell.uid ? 'group' : 'user';
   const id = part === 'user' ? uid : gid;
   let cause = `The app's ${part} is ${id || 'root'}`;

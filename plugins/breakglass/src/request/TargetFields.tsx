@@ -70,6 +70,14 @@ export function TargetFields({
           title={`${environment.namespace} has no pods of this component now`}
         />
       )}
+      {environment?.refusal?.code === 'not-a-target' && (
+        <Notice
+          status="warning"
+          title={`No pod in ${environment.namespace} is known to be this component's`}
+        >
+          {environment.refusal.message}
+        </Notice>
+      )}
       {pod && pod.containers.length > 1 && (
         <Select
           label="Container"

@@ -4,8 +4,9 @@ import {
   readLogKey,
 } from '@tower/plugin-breakglass-node/internal';
 import { createHash, createPublicKey, type KeyObject } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
 import { fail, ok, tolerated, unknown, warn, type Finding } from '../finding';
-import type { AnchorSettings } from '../portalConfig';
+import type { AnchorSettings } from '../../config/portalConfig';
 
 const setting = 'glidepath.breakglass.anchor';
 const newKey =
@@ -25,7 +26,11 @@ export async function checkAnchor(
       ),
     ];
   return [
-    judgeKey(anchor.key ?? env.TOWER_BREAKGLASS_ANCHOR_KEY),
+    judgeKey(
+      anchor.keyFile
+        ? await readFile(anchor.keyFile, 'utf8').catch(() => undefined)
+        : (anchor.key ?? env.TOWER_BREAKGLASS_ANCHOR_KEY),
+    ),
     ...(await checkLog(anchor.rekorUrl, anchor.rekorPublicKey, timeoutSeconds)),
   ];
 }
@@ -39,7 +44,7 @@ function judgeKey(pem?: string): Finding {
   if (!pem)
     return unknown(
       'There is no anchor key here, so whether the portal has one is unknown.',
-      'Set TOWER_BREAKGLASS_ANCHOR_KEY as the portal has it, or use --skip anchor.',
+      'Set TOWER_BREAKGLASS_ANCHOR_KEY, or provide anchor.keyFile, as the portal has it, or use --skip anchor.',
     );
   try {
     return ok(

@@ -4,9 +4,9 @@ import {
   pluginCredentialOf,
 } from '@tower/plugin-breakglass-node/internal';
 import { fail, ok, tolerated, unknown, warn, type Finding } from '../finding';
-import { tokenKubeConfig } from '../kubeconfigs';
+import { tokenKubeConfig } from '../../cluster/kubeconfigs';
 import type { CheckedCluster } from '../CheckedCluster';
-import type { PortalCluster } from '../portalConfig';
+import type { PortalCluster } from '../../config/portalConfig';
 import { whoIs } from '../portalIdentity';
 
 /** With these, the Kubernetes plugin passes on each user's own credential. */

@@ -1,24 +1,28 @@
 import type { V1CronJob } from '@kubernetes/client-node';
 import {
+  describeNoExec,
   findPolicyDrift,
   findRoleDrift,
+  noExecOptionsOf,
+  onlyWarnsIn,
   readNoExecOptions,
   reaperIdentity,
   type Drift,
   type ReadObject,
 } from '@tower/plugin-breakglass-node/internal';
-import type { Api } from '../Api';
+import { collectionOf, type Api } from '../../cluster/Api';
 import { fail, ok, tolerated, unknown, warn, type Finding } from '../finding';
 import type { CheckedCluster } from '../CheckedCluster';
+import { flightNamespacesOf } from './namespaces';
+
+export const rolloutFix =
+  'When the rollout is over, render the manifests without warnOnly and warnIn (--warn-only and --warn-in).';
 
 /** Five of the reaper's runs. */
 export const reaperPatienceMs = 10 * 60_000;
 
 export function readerOf(api: Api): ReadObject {
-  return ({ apiVersion, kind, name }) =>
-    api.find(
-      `/apis/${apiVersion}/${kind.toLowerCase().replace(/y$/, 'ie')}s/${name}`,
-    );
+  return ref => api.find(`${collectionOf(ref)}/${ref.name}`);
 }
 
 const itemOf = ({ kind, name, problem }: Drift) => `${kind} ${name} ${problem}`;
@@ -37,25 +41,41 @@ export async function checkPolicies(
       ),
     ];
   }
-  const { operatorGroups, serviceAccounts, warnOnly } =
-    await readNoExecOptions(read);
+  const installed = await readNoExecOptions(read);
   const exempt = [
-    ...operatorGroups,
-    ...serviceAccounts.map(name =>
+    ...installed.operatorGroups,
+    ...installed.serviceAccounts.map(name =>
       name === '*' ? 'every other service account' : name,
     ),
   ];
-  const installed = ok(
-    `Every policy and binding is as rendered. Exec on Flight stays open to: ${exempt.join(', ') || 'nobody'}.`,
-  );
-  if (!warnOnly) return [installed];
-  return [
-    installed,
-    warn(
-      'tower-breakglass-no-exec only warns, so exec on Flight is not refused.',
-      'When the rollout is over, render the manifests without --warn-only.',
+  const findings = [
+    ok(
+      `Every policy and binding is as rendered. Exec on Flight stays open to: ${exempt.join(', ') || 'nobody'}.`,
     ),
   ];
+
+  const warning = (await flightNamespacesOf(checked))
+    .map(({ name }) => name)
+    .filter(name => onlyWarnsIn(installed, name));
+  if (installed.warnOnly || warning.length > 0)
+    findings.push(
+      warn(
+        `tower-breakglass-no-exec only warns in ${warning.length} of the Flight namespaces${installed.warnOnly ? ', and in any new one' : ''}, so exec is not refused there.`,
+        rolloutFix,
+        warning,
+      ),
+    );
+
+  const { manifests } = checked.cluster;
+  const configured = manifests && describeNoExec(noExecOptionsOf(manifests));
+  if (configured && configured !== describeNoExec(installed))
+    findings.push(
+      fail(
+        `Exec on Flight is open to ${describeNoExec(installed)}, but the configuration opens it to ${configured}.`,
+        await checked.reinstall(),
+      ),
+    );
+  return findings;
 }
 
 export async function checkRoles(checked: CheckedCluster): Promise<Finding[]> {

@@ -13,13 +13,13 @@ import {
   dryRun,
   findPolicyDrift,
   noWarrantWording,
-  signerPrefix,
+  signerPrefixOf,
   Stage,
   statementApi,
   usernameOf,
   witness,
 } from '@tower/plugin-breakglass-node/internal';
-import type { Api } from '../Api';
+import type { Api } from '../../cluster/Api';
 import { fail, ok, warn, type Finding } from '../finding';
 import type { CheckedCluster } from '../CheckedCluster';
 import { readerOf } from './installed';
@@ -145,7 +145,7 @@ async function gapsOf(
       `${usernameOf(witness)} is allowed statements that nobody made`,
     ),
     ...gapIf(
-      !(await hasOwners(api, name)),
+      !(await hasOwners(checked, name)),
       'closed',
       'no group is bound as its owners',
     ),
@@ -206,10 +206,13 @@ async function witnessSaysAnything(
   return false;
 }
 
-async function hasOwners(api: Api, namespace: string): Promise<boolean> {
+async function hasOwners(
+  { api, cluster }: CheckedCluster,
+  namespace: string,
+): Promise<boolean> {
   const bindings = await api.list<V1RoleBinding>(bindingsPath(namespace));
   return bindings.some(({ subjects }) =>
-    subjects?.some(({ name }) => name.startsWith(signerPrefix)),
+    subjects?.some(({ name }) => name.startsWith(signerPrefixOf(cluster))),
   );
 }
 

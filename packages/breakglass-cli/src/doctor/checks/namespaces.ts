@@ -62,7 +62,9 @@ export async function checkNamespaces(
   );
   const isSystem = (name: string) =>
     name.startsWith('kube-') ||
+    /^openshift(-|$)/.test(name) ||
     name === reaperIdentity.namespace ||
+    name === cluster.manifests?.serviceAccount?.split('/')[0] ||
     (name === 'default' && inDefault.items.length === 0);
   const tierOf = ({ labels }: Namespace) =>
     namespaceTier(labels, { groundCluster: cluster.ground, keys });
@@ -70,7 +72,7 @@ export async function checkNamespaces(
   const findings = [
     warn(
       'These namespaces belong to no app: they offer no session, and no-exec does not guard them.',
-      `For each that holds an app: kubectl label namespace NAME ${keys.app}=APP ${keys.env}=ENVIRONMENT`,
+      `\`breakglass survey\` suggests their labels. For one that holds an app: kubectl label namespace NAME ${keys.app}=APP ${keys.env}=ENVIRONMENT`,
       namespaces
         .filter(({ name, isApp }) => !isApp && !isSystem(name))
         .map(nameOf),

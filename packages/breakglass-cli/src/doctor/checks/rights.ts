@@ -11,7 +11,7 @@ import {
   labels,
   ttlMinutesRange,
 } from '@tower/plugin-breakglass-node/internal';
-import { rbacApi, type Api, type Caller } from '../Api';
+import { rbacApi, type Api, type Caller } from '../../cluster/Api';
 import { fail, ok, type Finding } from '../finding';
 import type { CheckedCluster } from '../CheckedCluster';
 import {

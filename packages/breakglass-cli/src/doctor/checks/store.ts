@@ -9,7 +9,7 @@ import {
 import { messageOf } from '@tower/plugin-breakglass-common/internal';
 import { createHash } from 'node:crypto';
 import { fail, ok, tolerated, unknown, type Finding } from '../finding';
-import type { StoreSettings } from '../portalConfig';
+import type { StoreSettings } from '../../config/portalConfig';
 
 const probeKey = 'doctor/never-stored';
 const recreate =

@@ -6,12 +6,11 @@ import type {
 } from '@kubernetes/client-node';
 import {
   egressProfilesOf,
-  imageUser,
   labels,
   lockedDown,
   renderEgress,
 } from '@tower/plugin-breakglass-node/internal';
-import type { Api } from '../Api';
+import type { Api } from '../../cluster/Api';
 import { namespacesOf } from '../checks/namespaces';
 import { ok, tolerated, unknown, warn, type Finding } from '../finding';
 import type { CheckedCluster } from '../CheckedCluster';
@@ -230,7 +229,7 @@ function probePod(
         {
           name: 'probe',
           resources,
-          securityContext: lockedDown(imageUser),
+          securityContext: lockedDown(),
           ...container,
         },
       ],

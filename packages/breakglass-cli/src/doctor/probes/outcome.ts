@@ -2,7 +2,7 @@ import {
   installedName,
   type Probe,
 } from '@tower/plugin-breakglass-node/internal';
-import type { Answer } from '../Api';
+import type { Answer } from '../../cluster/Api';
 
 export type Outcome =
   'expected' | 'admitted' | 'warned' | 'blocked' | 'unclear';

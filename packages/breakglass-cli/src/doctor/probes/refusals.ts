@@ -10,8 +10,8 @@ import {
   type Call,
   type Probe,
 } from '@tower/plugin-breakglass-node/internal';
-import type { Answer, Api } from '../Api';
-import { readerOf } from '../checks/installed';
+import type { Answer, Api } from '../../cluster/Api';
+import { readerOf, rolloutFix } from '../checks/installed';
 import { fail, ok, unknown, warn, type Finding } from '../finding';
 import type { CheckedCluster } from '../CheckedCluster';
 import { outcomeOfFault, outcomeOfTwin, type Outcome } from './outcome';
@@ -34,8 +34,9 @@ export async function checkRefusals(
     [keys.app]: installedName('doctor'),
     [keys.env]: 'probe',
     [keys.tier]: 'flight',
-    // Pod Security would otherwise answer before the policies do.
+    // Pod Security, or OpenShift's constraints, would otherwise answer before the policies do. No pod here is ever scheduled.
     'pod-security.kubernetes.io/enforce': 'privileged',
+    'openshift.io/run-level': '1',
   };
   return inScratchNamespace(api, labels, async namespace => {
     const stage = new Stage(installation, namespace);
@@ -182,11 +183,7 @@ function findingsOf(
       having('admitted'),
     ),
     fail('A policy refuses what it must admit.', reinstall, having('blocked')),
-    warn(
-      'The cluster only warns of these.',
-      'When the rollout is over, render the manifests without --warn-only.',
-      having('warned'),
-    ),
+    warn('The cluster only warns of these.', rolloutFix, having('warned')),
     unknown(
       'These were not answered by the rule under test.',
       'Mend any failure first. If another admission controller answered, exempt the namespaces tower-breakglass-doctor-* from it.',

@@ -6,7 +6,7 @@ import {
   managed,
 } from '@tower/plugin-breakglass-node/internal';
 import { randomBytes } from 'node:crypto';
-import type { Api } from '../Api';
+import type { Api } from '../../cluster/Api';
 import { fail, unknown, type Finding } from '../finding';
 
 export const scratchLabel = 'hangar.io/breakglass-doctor';

@@ -17,6 +17,7 @@ export const components = {
   Pod: common.targetPodSchema,
   Choices: common.previewRequestSchema,
   Preview: common.previewSchema,
+  Survey: common.surveySchema,
   SessionRequest: common.sessionRequestSchema,
   Session: common.sessionSchema,
   SessionPage: common.sessionPageSchema,

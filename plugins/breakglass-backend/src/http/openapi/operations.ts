@@ -7,6 +7,7 @@ import {
   pageQuerySchema,
   reportQuerySchema,
   sessionQuerySchema,
+  surveyQuerySchema,
   targetsQuerySchema,
 } from '@tower/plugin-breakglass-common/internal';
 import type { z } from 'zod';
@@ -43,6 +44,20 @@ export const operations: Operation[] = [
       200: {
         description: 'The environments in every cluster that answered',
         json: 'Targets',
+      },
+    },
+  },
+  {
+    method: 'get',
+    path: '/survey',
+    id: 'surveyNamespaces',
+    summary: 'For admins: what each namespace is to break-glass, or could be',
+    query: surveyQuerySchema,
+    responses: {
+      200: {
+        description:
+          "The namespaces of every cluster that answered, apart from the platform's own",
+        json: 'Survey',
       },
     },
   },

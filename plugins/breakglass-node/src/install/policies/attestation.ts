@@ -7,7 +7,7 @@ import {
 import { grantName } from '../../marks';
 import {
   signerExtras,
-  signerPrefix,
+  signerPrefixOf,
   statementApi,
 } from '../../proof/attestation';
 import { proofClocks } from '../../proof/provider';
@@ -24,8 +24,6 @@ import { createdAt, term } from './warrant';
 
 const rbac = 'rbac.authorization.k8s.io';
 
-const isSigner = `request.userInfo.username.startsWith(${literal(signerPrefix)})`;
-
 const extra = (key: string) =>
   `request.userInfo.?extra[?${literal(key)}].orValue([""])[0]`;
 
@@ -36,6 +34,8 @@ const namesStatement = `has(object.rules) && dyn(object.rules) != null && object
 /** A person's token writes the Role that states what they signed in for, and nobody else writes one like it. */
 export function attestationPolicy(installation: Installation): Policy {
   const rule = 'object.rules[0]';
+  const prefix = literal(signerPrefixOf(installation));
+  const isSigner = `request.userInfo.username.startsWith(${prefix})`;
   return {
     name: 'attestation',
     caller: {
@@ -49,7 +49,7 @@ export function attestationPolicy(installation: Installation): Policy {
       requestsTo(['roles', 'clusterroles'], ['CREATE', 'UPDATE'], rbac),
     ],
     variables: {
-      person: `request.userInfo.username.substring(${signerPrefix.length})`,
+      person: `request.userInfo.username.substring(size(${prefix}))`,
       statement: extra(signerExtras.statement),
       signedInAt: extra(signerExtras.signedInAt),
       act: 'variables.statement.split(":")[0]',

@@ -28,8 +28,14 @@ export function staysConfined(owner: string): string {
   );
 }
 
+export const pinnedImageWording = 'a debug container must run the pinned image';
+
 export const masksProc =
   'c.?securityContext.?procMount.orValue("Default") == "Default"';
+
+/** Webhooks give these to every container, New Relic's with no way to opt out. Neither the loader nor the runtime heeds them. */
+const agentVariables = '^(TZ|NEW_RELIC_METADATA_[A-Z_]+)$';
+const publicFields = ['metadata.name', 'metadata.namespace', 'spec.nodeName'];
 
 function ofEachShell(message: string, ...conditions: string[]): Rule {
   return {
@@ -60,7 +66,7 @@ export function shellRules({ image }: Installation): Rule[] {
       isDebugName(sessionNameOf('c')),
     ),
     ofEachShell(
-      `a debug container must run the pinned image, ${image}`,
+      `${pinnedImageWording}, ${image}`,
       `c.image == ${literal(image)}`,
     ),
     ofEachShell(
@@ -69,8 +75,9 @@ export function shellRules({ image }: Installation): Rule[] {
       ...hooks.map(hook => `!has(c.${hook})`),
     ),
     ofEachShell(
-      'a debug container must have no env or envFrom',
-      isEmpty('c', 'env'),
+      "a debug container must have no env or envFrom, but for a time zone and New Relic's metadata",
+      `c.?env.orValue([]).all(e, e.name.matches(${literal(agentVariables)}) &&
+(!has(e.valueFrom) || e.valueFrom.?fieldRef.?fieldPath.orValue("") in ${literal(publicFields)}))`,
       isEmpty('c', 'envFrom'),
     ),
     ofEachShell(

@@ -1,3 +1,4 @@
+import type { V1LabelSelectorRequirement } from '@kubernetes/client-node';
 import { usernameOf } from '../../identity';
 import type { Installation } from '../installation';
 import { allOf, literal } from './cel';
@@ -10,13 +11,48 @@ export interface NoExecOptions {
   /** Usernames, or `*` for every service account. */
   serviceAccounts: string[];
   warnOnly: boolean;
+  /** Namespaces that do the opposite: they refuse while the rest only warn, or warn while the rest refuse. */
+  exceptions: string[];
 }
 
 export const defaultNoExecOptions: NoExecOptions = {
   operatorGroups: ['system:masters', 'kubeadm:cluster-admins'],
   serviceAccounts: ['*'],
   warnOnly: false,
+  exceptions: [],
 };
+
+export function onlyWarnsIn(
+  { warnOnly, exceptions }: NoExecOptions,
+  namespace: string,
+): boolean {
+  return warnOnly !== exceptions.includes(namespace);
+}
+
+/** Who may exec on Flight, in words that differ whenever the options do. */
+export function describeNoExec(options: NoExecOptions): string {
+  const accounts = options.serviceAccounts.map(name =>
+    name === '*' ? 'every service account' : name,
+  );
+  const exempt =
+    [...options.operatorGroups, ...accounts].join(', ') || 'nobody';
+  const places = [...new Set(options.exceptions)].sort().join(', ');
+  if (!places) return options.warnOnly ? 'everyone, with a warning' : exempt;
+  return options.warnOnly
+    ? `everyone, with a warning (but in ${places} only to ${exempt})`
+    : `${exempt} (and in ${places} to everyone, with a warning)`;
+}
+
+/** Every namespace has this label. */
+function refusingNamespaces({
+  warnOnly,
+  exceptions,
+}: NoExecOptions): V1LabelSelectorRequirement {
+  const key = 'kubernetes.io/metadata.name';
+  return exceptions.length > 0
+    ? { key, operator: warnOnly ? 'In' : 'NotIn', values: exceptions }
+    : { key, operator: warnOnly ? 'DoesNotExist' : 'Exists' };
+}
 
 /** As an operator group, either of these would exempt everybody. */
 export const groupsOfEveryone = [
@@ -66,7 +102,7 @@ export function noExecPolicy(
           '!variables.inAppNamespace || variables.onGround || variables.isOperator || variables.isListedAccount',
       },
     ],
-    warnOnly: options.warnOnly,
+    refusesOnlyIn: refusingNamespaces(options),
   };
 }
 

@@ -1,5 +1,6 @@
 import type {
   V1LabelSelector,
+  V1LabelSelectorRequirement,
   V1MatchCondition,
   V1NamedRuleWithOperations,
   V1ParamKind,
@@ -7,6 +8,7 @@ import type {
   V1ValidatingAdmissionPolicyBinding,
 } from '@kubernetes/client-node';
 import { usernameOf, type Identity } from '../../identity';
+import { installedName } from '../../marks';
 import { installedMetadata, type Manifest } from '../installation';
 import { literal } from './cel';
 
@@ -24,7 +26,8 @@ export interface Policy {
   forEach?: V1ParamKind;
   variables?: Record<string, string>;
   rules: Rule[];
-  warnOnly?: boolean;
+  /** Elsewhere it only warns. */
+  refusesOnlyIn?: V1LabelSelectorRequirement;
 }
 
 /** Matching by caller means that dropping a label evades nothing, and that a mistake stops nobody else. */
@@ -43,49 +46,55 @@ export function requestsTo(
   return { apiGroups: [apiGroup], apiVersions: ['v1'], operations, resources };
 }
 
-export function renderPolicy(
-  policy: Policy,
-): [
-  Manifest & V1ValidatingAdmissionPolicy,
-  Manifest & V1ValidatingAdmissionPolicyBinding,
-] {
-  const apiVersion = 'admissionregistration.k8s.io/v1';
-  const metadata = installedMetadata(policy.name, 'policies');
+const apiVersion = 'admissionregistration.k8s.io/v1';
+
+export function renderPolicy(policy: Policy): Manifest[] {
   const variables = Object.entries(policy.variables ?? {}).map(
     ([name, expression]) => ({ name, expression }),
   );
+  const rendered: Manifest & V1ValidatingAdmissionPolicy = {
+    apiVersion,
+    kind: 'ValidatingAdmissionPolicy',
+    metadata: installedMetadata(policy.name, 'policies'),
+    spec: {
+      failurePolicy: 'Fail',
+      ...(policy.forEach && { paramKind: policy.forEach }),
+      matchConstraints: {
+        resourceRules: policy.requests,
+        ...(policy.namespaces && { namespaceSelector: policy.namespaces }),
+      },
+      matchConditions: [policy.caller],
+      ...(variables.length > 0 && { variables }),
+      validations: policy.rules.map(rule => ({ ...rule, reason: 'Forbidden' })),
+    },
+  };
+  return [rendered, ...renderBindings(policy)];
+}
+
+/** The warning holds everywhere, so that a step of a rollout changes one object, and no Start sees half of it. */
+function renderBindings({
+  name,
+  forEach,
+  refusesOnlyIn,
+}: Policy): (Manifest & V1ValidatingAdmissionPolicyBinding)[] {
+  const binding = (suffix: string, validationActions: string[], more = {}) => ({
+    apiVersion,
+    kind: 'ValidatingAdmissionPolicyBinding',
+    metadata: installedMetadata(name + suffix, 'policies'),
+    spec: {
+      policyName: installedName(name),
+      // Parameters are sought before the caller is looked at, so `Deny` would refuse other callers too.
+      ...(forEach && {
+        paramRef: { selector: {}, parameterNotFoundAction: 'Allow' },
+      }),
+      ...more,
+      validationActions,
+    },
+  });
+  if (!refusesOnlyIn) return [binding('', ['Deny'])];
+  const namespaceSelector = { matchExpressions: [refusesOnlyIn] };
   return [
-    {
-      apiVersion,
-      kind: 'ValidatingAdmissionPolicy',
-      metadata,
-      spec: {
-        failurePolicy: 'Fail',
-        ...(policy.forEach && { paramKind: policy.forEach }),
-        matchConstraints: {
-          resourceRules: policy.requests,
-          ...(policy.namespaces && { namespaceSelector: policy.namespaces }),
-        },
-        matchConditions: [policy.caller],
-        ...(variables.length > 0 && { variables }),
-        validations: policy.rules.map(rule => ({
-          ...rule,
-          reason: 'Forbidden',
-        })),
-      },
-    },
-    {
-      apiVersion,
-      kind: 'ValidatingAdmissionPolicyBinding',
-      metadata,
-      spec: {
-        policyName: metadata.name,
-        // Parameters are sought before the caller is looked at, so `Deny` would refuse other callers too.
-        ...(policy.forEach && {
-          paramRef: { selector: {}, parameterNotFoundAction: 'Allow' },
-        }),
-        validationActions: policy.warnOnly ? ['Warn', 'Audit'] : ['Deny'],
-      },
-    },
+    binding('', ['Deny'], { matchResources: { namespaceSelector } }),
+    binding('-warn', ['Warn', 'Audit']),
   ];
 }

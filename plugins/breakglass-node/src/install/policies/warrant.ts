@@ -9,8 +9,9 @@ import { imageUser } from '../../image';
 import { debugName, warrantFlag } from '../../marks';
 import { statementApi, witness } from '../../proof/attestation';
 import { proofClocks } from '../../proof/provider';
+import { uidRange } from '../../session/user';
 import type { Installation } from '../installation';
-import { allOf, isEmpty, isOff, label, literal } from './cel';
+import { allOf, annotation, isEmpty, isOff, label, literal } from './cel';
 import { onGround, sessionNameOf } from './conditions';
 import type { Rule } from './policy';
 
@@ -139,6 +140,11 @@ export function shellWarrantVariables(
       `(${argumentsFor(warrantFlag)} + [${literal(warrantFlag)}])[0].substring(${warrantFlag.length})`,
     ),
     limits: argumentsFor('--limit='),
+    uidRange: annotation('namespaceObject', uidRange.annotation),
+    // The same rule as `defaultUserIn`.
+    defaultUser: `!variables.uidRange.matches(${literal(uidRange.pattern)}) ? ${imageUser.uid} :
+variables.uidRange.contains("-") ? int(variables.uidRange.split("-")[1]) :
+int(variables.uidRange.split("/")[0]) + int(variables.uidRange.split("/")[1]) - 1`,
   };
 }
 
@@ -172,7 +178,7 @@ export function shellWarrantRules(mode: SignedTerms['mode']): Rule[] {
     ),
     ifWarranted(
       "nobody signed for a shell with the app's user",
-      `${signedFor('processAccess')} || ${signedFor('volumeAccess')} ||\n(${shell}.securityContext.runAsUser == ${imageUser.uid} && ${shell}.securityContext.runAsGroup == ${imageUser.gid})`,
+      `${signedFor('processAccess')} || ${signedFor('volumeAccess')} ||\n(${shell}.securityContext.runAsUser in [${imageUser.uid}, variables.defaultUser] && ${shell}.securityContext.runAsGroup == ${imageUser.gid})`,
     ),
     ifWarranted(
       'nobody signed for a shell with this user',

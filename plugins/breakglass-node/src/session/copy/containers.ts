@@ -30,7 +30,7 @@ export const holdCommand = [
  * container would take a second longer, because the kubelet must first notice that it has ended.
  */
 export function holdInstaller(
-  image: string,
+  { image, defaultUser = imageUser }: Launch,
   resources: V1ResourceRequirements,
 ): V1Container {
   return {
@@ -44,14 +44,14 @@ export function holdInstaller(
       },
     },
     resources,
-    securityContext: lockedDown(imageUser),
+    securityContext: lockedDown(defaultUser),
     volumeMounts: [holdMount],
   };
 }
 
 export function heldContainer(
   target: Target,
-  { sessionId, terms }: Launch,
+  { sessionId, terms, defaultUser }: Launch,
   downward: DownwardValues,
 ): V1Container {
   const { pod, container } = target;
@@ -73,7 +73,7 @@ export function heldContainer(
     args: [debugName(sessionId), ...(start.length > 1 ? start : [])],
     env: downward.env(container),
     securityContext: {
-      ...lockedDown(shellUser(target, terms)),
+      ...lockedDown(shellUser(target, terms, { defaultUser })),
       readOnlyRootFilesystem:
         !terms.processControl ||
         Boolean(securityContext?.readOnlyRootFilesystem),

@@ -108,6 +108,8 @@ it("holds the app asleep, under none of the original's labels", () => {
         'consul.hashicorp.com/connect-inject': 'false',
         'appmesh.k8s.aws/sidecarInjectorWebhook': 'disabled',
         'dynatrace.com/inject': 'false',
+        'k8tz.io/inject': 'false',
+        'karpenter.sh/do-not-disrupt': 'true',
         'kubernetes.azure.com/no-http-proxy-vars': 'true',
         'eks.amazonaws.com/skip-containers': `breakglass-hold,app,${name}`,
       },

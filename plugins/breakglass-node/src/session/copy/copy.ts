@@ -5,13 +5,7 @@ import type {
   V1ResourceRequirements,
 } from '@kubernetes/client-node';
 import { BreakglassError } from '@tower/plugin-breakglass-common/internal';
-import {
-  annotations,
-  debugName,
-  labels,
-  managed,
-  sessionLabels,
-} from '../../marks';
+import { annotations, debugName, sessionLabels } from '../../marks';
 import { copyBounds, defaultShellLimits } from '../bounds';
 import { compact, pick } from '../fields';
 import { logCapWithin, smallestLogCap } from '../logCap';
@@ -19,6 +13,7 @@ import { amountOf } from '../quantity';
 import { buildShell, type Launch } from '../shell';
 import { targetOf, type Target } from '../target';
 import { workloadOf, writeWorkload } from '../workload';
+import { carriedLabels } from './carriedLabels';
 import {
   heldContainer,
   holdInstaller,
@@ -28,30 +23,11 @@ import {
 import { DownwardValues } from './downward';
 import { lineupOf } from './lineup';
 import { meshOptOut } from './mesh';
+import { agentOptOut, ownLabels } from './ownLabels';
 import { copyPlacement } from './placement';
 import { unprivilegedPod } from './privileges';
 import { sizeCopy } from './resources';
 import { copyShellMounts, copyVolume, mountedVolumes } from './volumes';
-
-/** These would add variables to every container, and the policy admits no shell that has any. The app's containers keep the original's. */
-const agentOptOut = {
-  labels: { 'admission.datadoghq.com/enabled': 'false' },
-  annotations: {
-    'dynatrace.com/inject': 'false',
-    'kubernetes.azure.com/no-http-proxy-vars': 'true',
-  },
-};
-
-/** The labels that a NetworkPolicy can count on in every copy with this network. */
-export function copyLabels(network: string): Record<string, string> {
-  return {
-    ...managed,
-    [labels.copy]: 'true',
-    [labels.egress]: network,
-    ...meshOptOut.labels,
-    ...agentOptOut.labels,
-  };
-}
 
 export function buildCopy(pod: V1Pod, launch: Launch): V1Pod {
   const target = targetOf(pod, launch.container);
@@ -74,7 +50,7 @@ export function buildCopy(pod: V1Pod, launch: Launch): V1Pod {
   const initContainers = init.map(copyContainer);
   // The shell starts last, when the app's containers have made the mount points of nested volumes.
   const containers = [
-    ...(hasHold ? [holdInstaller(launch.image, sizes.installer)] : []),
+    ...(hasHold ? [holdInstaller(launch, sizes.installer)] : []),
     ...main.map(copyContainer),
     copyShell(target, launch, sizes.shell),
   ];
@@ -151,7 +127,8 @@ function copyMetadata(
     name: debugName(sessionId),
     namespace: target.pod.metadata?.namespace,
     labels: {
-      ...copyLabels(terms.network),
+      ...carriedLabels(target.pod, terms, launch.copyLabels).labels,
+      ...ownLabels(terms.network),
       ...sessionLabels(sessionId, launch.ttlMinutes),
     },
     annotations: {
@@ -160,6 +137,8 @@ function copyMetadata(
       ...(terms.processAccess && { [annotations.processAccess]: sessionId }),
       ...meshOptOut.annotations,
       ...agentOptOut.annotations,
+      // Karpenter would otherwise evict it to consolidate its node.
+      'karpenter.sh/do-not-disrupt': 'true',
       // EKS would put a cloud token in every container, the shell included.
       'eks.amazonaws.com/skip-containers': containers
         .map(({ name }) => name)

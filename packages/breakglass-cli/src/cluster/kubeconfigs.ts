@@ -3,7 +3,7 @@ import { messageOf } from '@tower/plugin-breakglass-common/internal';
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { LocatorEntry, PortalCluster } from './portalConfig';
+import type { LocatorEntry, PortalCluster } from '../config/portalConfig';
 
 function load(file?: string): KubeConfig {
   const kubeConfig = new KubeConfig();
@@ -21,10 +21,10 @@ function load(file?: string): KubeConfig {
   return kubeConfig;
 }
 
-const sameAddress = (a?: string, b?: string) =>
+export const sameAddress = (a?: string, b?: string) =>
   a !== undefined && a.replace(/\/+$/, '') === b?.replace(/\/+$/, '');
 
-function addressOf(cluster: PortalCluster): string | undefined {
+export function addressOf(cluster: PortalCluster): string | undefined {
   if (!cluster.credential.kubeconfig) return cluster.entry?.url;
   try {
     return portalKubeConfig(cluster).getCurrentCluster()?.server;
@@ -34,11 +34,12 @@ function addressOf(cluster: PortalCluster): string | undefined {
   }
 }
 
-/** The chosen context; else one at the portal's address for the cluster; else one of the cluster's name. Never merely the current one. */
+/** The chosen context; else one at the portal's address for the cluster; else one of the cluster's name. Only a cluster that is new to the portal can be merely the current one. */
 export function operatorKubeConfig(
   cluster: PortalCluster,
   file?: string,
   chosen?: string,
+  isNew = false,
 ): KubeConfig {
   const kubeConfig = load(file);
   const names = kubeConfig.getContexts().map(({ name }) => name);
@@ -49,9 +50,16 @@ export function operatorKubeConfig(
   const atAddress = [kubeConfig.getCurrentContext(), ...names].find(name =>
     sameAddress(serverOf(name), address),
   );
-  const context = chosen ?? atAddress ?? cluster.name;
+  const context =
+    chosen ??
+    atAddress ??
+    (isNew && !names.includes(cluster.name)
+      ? kubeConfig.getCurrentContext()
+      : cluster.name);
   if (!serverOf(context))
-    throw new Error(`your kubeconfig has no context ${context}`);
+    throw new Error(
+      `your kubeconfig has no context ${context || 'that is current'}`,
+    );
   kubeConfig.setCurrentContext(context);
   return kubeConfig;
 }

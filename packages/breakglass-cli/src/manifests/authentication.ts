@@ -1,44 +1,29 @@
 import {
   claimSchema,
+  nameSchema,
   providerSchema,
   renderAuthentication,
   toYaml,
   type Provider,
-  type Signers,
 } from '@tower/plugin-breakglass-node/internal';
 import type { Command } from 'commander';
 import { X509Certificate } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { z } from 'zod';
-import { eachParsedBy, nameSchema, parsedBy } from '../arguments';
+import { parsedBy } from '../arguments';
+import type { PortalConfig } from '../config/portalConfig';
 
-export interface ProofFlags {
-  owners?: Signers['owners'];
-  responders?: string[];
-  glassGroups?: string[];
-  admins?: string[];
+export interface AuthenticationFlags {
   authenticationConfig?: string;
-  cluster?: string;
   issuer?: string;
   issuerCa?: string;
   clientId?: string;
   factor?: Provider['factor'];
-  userClaim: string;
+  userClaim?: string;
   groupsClaim: string;
 }
 
 const afterFirstEquals = (text: string) => text.slice(text.indexOf('=') + 1);
-
-const ownersSchema = z
-  .string()
-  .regex(
-    /^[a-z0-9]([-a-z0-9]*[a-z0-9])?=\S(\P{C}*\S)?$/u,
-    'must be NAMESPACE=GROUP, such as shop-prod=team-shop',
-  )
-  .transform(text => ({
-    namespace: text.split('=')[0],
-    group: afterFirstEquals(text),
-  }));
 
 const factorSchema = z
   .string()
@@ -51,38 +36,12 @@ const factorSchema = z
     values: afterFirstEquals(text).split(','),
   }));
 
-/** What the `cluster` level needs: who may sign, and how the API server knows them. */
-export function withProofOptions(command: Command): Command {
+/** How the API server knows those who sign, at the `cluster` level. */
+export function withAuthenticationOptions(command: Command): Command {
   return command
-    .optionsGroup('For the cluster level:')
-    .option(
-      '--owners <namespace=group>',
-      "the identity provider's group that may request and approve there; repeatable",
-      eachParsedBy(ownersSchema),
-    )
-    .option(
-      '--responders <group>',
-      'a group that may request anywhere; repeatable',
-      eachParsedBy(nameSchema),
-    )
-    .option(
-      '--glass-groups <group>',
-      'a group whose members may break the glass where they are owners; repeatable',
-      eachParsedBy(nameSchema),
-    )
-    .option(
-      '--admins <group>',
-      'a group that may request, approve and break the glass anywhere; repeatable',
-      eachParsedBy(nameSchema),
-    )
     .option(
       '--authentication-config <file>',
-      "write the API server's authentication config there, from the options below",
-    )
-    .option(
-      '--cluster <name>',
-      "this cluster's name in the portal",
-      parsedBy(nameSchema),
+      "write the API server's authentication config there, from stepUp or the options below",
     )
     .option(
       '--issuer <url>',
@@ -98,9 +57,8 @@ export function withProofOptions(command: Command): Command {
     )
     .option(
       '--user-claim <claim>',
-      'as in stepUp.userClaim',
+      'as in stepUp.userClaim (default: email)',
       parsedBy(claimSchema),
-      'email',
     )
     .option(
       '--groups-claim <claim>',
@@ -111,20 +69,24 @@ export function withProofOptions(command: Command): Command {
     .optionsGroup('Options:');
 }
 
-export function signersOf({
-  owners = [],
-  responders = [],
-  glassGroups = [],
-  admins = [],
-}: ProofFlags): Signers {
-  return { owners, responders, glass: glassGroups, admins };
-}
-
 /** It is a file of the API server's, and no object of the cluster, so it is kept out of the other output. */
-export async function writeAuthentication(flags: ProofFlags): Promise<void> {
-  const { authenticationConfig, cluster, issuer, clientId, factor } = flags;
+export async function writeAuthentication(
+  flags: AuthenticationFlags,
+  {
+    cluster,
+    jwtPrefix,
+    stepUp,
+  }: Pick<PortalConfig, 'stepUp'> & { cluster?: string; jwtPrefix?: string },
+): Promise<void> {
+  const {
+    authenticationConfig,
+    issuer,
+    clientId,
+    factor,
+    userClaim = 'email',
+  } = { ...stepUp, ...flags };
   if (authenticationConfig === undefined) {
-    if (cluster ?? issuer ?? clientId ?? factor ?? flags.issuerCa)
+    if (flags.issuer ?? flags.clientId ?? flags.factor ?? flags.issuerCa)
       throw new Error(
         'the options that describe the identity provider need --authentication-config FILE',
       );
@@ -132,14 +94,15 @@ export async function writeAuthentication(flags: ProofFlags): Promise<void> {
   }
   if (!cluster || !issuer || !clientId || !factor)
     throw new Error(
-      '--authentication-config needs --cluster, --issuer, --client-id and --factor',
+      '--authentication-config needs --cluster, --issuer, --client-id and --factor, or a configuration with stepUp',
     );
   const config = renderAuthentication({
     cluster,
     issuer,
     clientId,
     factor,
-    userClaim: flags.userClaim,
+    userClaim,
+    jwtPrefix,
     groupsClaim: flags.groupsClaim,
     issuerCa: flags.issuerCa && (await readCertificates(flags.issuerCa)),
   });

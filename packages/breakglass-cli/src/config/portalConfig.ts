@@ -6,9 +6,15 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import {
   defaultLabelKeys,
+  jwtPrefixSchema,
+  manifestOptionsSchema,
   pinnedImageSchema,
+  providerSchema,
   storeDefaults,
   type LabelKeys,
+  type ManifestOptions,
+  type Provider,
+  type Values,
 } from '@tower/plugin-breakglass-node/internal';
 import { z } from 'zod';
 
@@ -31,6 +37,7 @@ const anchorSchema = z
   .object({
     rekorUrl: z.url({ protocol: /^https?$/ }),
     key: text,
+    keyFile: text,
     rekorPublicKey: text,
   })
   .partial();
@@ -46,6 +53,9 @@ const entrySchema = z.object({
   authMetadata: z.record(z.string(), z.unknown()).default({}),
 });
 
+/** Checked once the cluster's own are laid over those that all share. */
+const someOptions = z.record(z.string(), z.unknown()).optional();
+
 /** Laxer than the backend's, because an operator's machine may lack the portal's secrets. */
 const configSchema = z.object({
   glidepath: z.object({
@@ -59,12 +69,15 @@ const configSchema = z.object({
           credentialSchema.extend({
             approval: z.enum(approvalLevels).default('portal'),
             sharedWithKubernetesPlugin: z.boolean().default(false),
+            jwtPrefix: jwtPrefixSchema.optional(),
+            manifests: someOptions,
           }),
         )
         .refine(
           clusters => Object.keys(clusters).length > 0,
           'names no cluster',
         ),
+      manifests: someOptions,
       groundClusters: z.array(text).default([]),
       labels: z
         .partialRecord(z.enum(Object.keys(defaultLabelKeys)), text)
@@ -72,7 +85,10 @@ const configSchema = z.object({
         .transform((keys): LabelKeys => ({ ...defaultLabelKeys, ...keys })),
       recordings: storeSchema.optional(),
       anchor: anchorSchema.default({}),
-      stepUp: z.object({ issuer: text, clientId: text }).optional(),
+      stepUp: providerSchema
+        .partial({ factor: true })
+        .extend({ issuer: text })
+        .optional(),
     }),
   }),
   kubernetes: z.object({
@@ -94,6 +110,9 @@ export interface PortalCluster {
   name: string;
   ground: boolean;
   approval: ApprovalLevel;
+  jwtPrefix?: string;
+  /** Absent where the configuration has none, so that only flags can have chosen them. */
+  manifests?: ManifestOptions;
   credential: Credential;
   entry?: LocatorEntry;
   /** Those of other names. */
@@ -111,16 +130,13 @@ export interface PortalConfig {
   clusters: PortalCluster[];
   store?: StoreSettings;
   anchor: AnchorSettings;
-  stepUp?: { issuer: string; clientId: string };
+  stepUp?: Omit<Provider, 'factor'> & Partial<Provider>;
   /** Backstage gives tokens to command lines and MCP clients. */
   signsClientsIn: boolean;
 }
 
 /** Reads the files as the backend would. With none, that is app-config.yaml in the working directory. */
-export async function loadPortalConfig(
-  files: string[],
-  image?: string,
-): Promise<PortalConfig> {
+export async function loadConfig(files: string[]): Promise<Config> {
   const config = await ConfigSources.toConfig(
     ConfigSources.default({
       argv: files.flatMap(file => ['--config', file]),
@@ -129,7 +145,57 @@ export async function loadPortalConfig(
     }),
   );
   config.close();
-  return portalConfigOf(config, image);
+  return config;
+}
+
+export async function loadPortalConfig(
+  files: string[],
+  image?: string,
+): Promise<PortalConfig> {
+  return portalConfigOf(await loadConfig(files), image);
+}
+
+/** With one cluster, its name can be left out. */
+export function clusterNamed(
+  { clusters }: PortalConfig,
+  name?: string,
+): PortalCluster {
+  const found = clusters.filter(each => each.name === (name ?? each.name));
+  if (found.length === 1) return found[0];
+  const problem =
+    name === undefined
+      ? 'choose a cluster with --cluster'
+      : `the portal has no cluster ${name}`;
+  throw new Error(
+    `${problem}. It has: ${clusters.map(each => each.name).join(', ')}`,
+  );
+}
+
+export function valuesOf(portal: PortalConfig, cluster: PortalCluster): Values {
+  return {
+    image: portal.image,
+    ground: cluster.ground,
+    approval: cluster.approval,
+    labels: { ...portal.keys },
+    jwtPrefix: cluster.jwtPrefix,
+    ...(cluster.manifests ?? manifestOptionsSchema.parse({})),
+  };
+}
+
+/** What an option takes with it when it is replaced. */
+const tiedTo = new Map([
+  ['serviceAccount', ['user']],
+  ['user', ['serviceAccount']],
+  ['warnOnly', ['warnIn', 'refuseIn']],
+]);
+
+/** Each later option replaces the earlier one whole. */
+export function overlay<T extends object>(earlier: T, later: Partial<T>): T {
+  const replaced = Object.keys(later).flatMap(key => tiedTo.get(key) ?? []);
+  const kept = Object.entries(earlier).filter(
+    ([key]) => !replaced.includes(key),
+  );
+  return { ...Object.fromEntries(kept), ...later } as T;
 }
 
 export function portalConfigOf(config: Config, image?: string): PortalConfig {
@@ -165,9 +231,26 @@ export function portalConfigOf(config: Config, image?: string): PortalConfig {
       'experimentalDynamicClientRegistration',
     ].some(way => config.getOptionalBoolean(`auth.${way}.enabled`)),
     clusters: Object.entries(settings.clusters).map(
-      ([name, { approval, sharedWithKubernetesPlugin, ...credential }]) => ({
+      ([
+        name,
+        {
+          approval,
+          sharedWithKubernetesPlugin,
+          jwtPrefix,
+          manifests,
+          ...credential
+        },
+      ]) => ({
         name,
         approval,
+        jwtPrefix,
+        manifests:
+          (settings.manifests || manifests) &&
+          parse(
+            manifestOptionsSchema,
+            [`for cluster ${name}, manifests`],
+            overlay(settings.manifests ?? {}, manifests ?? {}),
+          ),
         sharedWithKubernetesPlugin,
         permissionsOff: !config.getOptionalBoolean('permission.enabled'),
         credential,

@@ -83,7 +83,8 @@ export class ApproverSurvey {
     return places;
   }
 
-  private async count(places: Place[]): Promise<ThinApp[]> {
+  /** How many people could approve in each place. */
+  async count<P extends Pick<Place, 'entityRef' | 'pinnedOwner'>>(places: P[]) {
     const { directory, lockStore } = this.deps;
     const ownersOf = await directory.owners(places.map(each => each.entityRef));
     const locked = (await lockStore.list()).map(({ target }) => target);

@@ -1,4 +1,4 @@
-import type { KubeConfig } from '@kubernetes/client-node';
+import type { Cluster, KubeConfig } from '@kubernetes/client-node';
 import { messageOf } from '@tower/plugin-breakglass-common/internal';
 import {
   readAllPages,
@@ -33,6 +33,24 @@ export class Refusal extends Error {
 
 export const rbacApi = '/apis/rbac.authorization.k8s.io/v1';
 
+/** Good for the kinds that break-glass installs. */
+export function collectionOf({
+  apiVersion,
+  kind,
+  metadata,
+}: {
+  apiVersion: string;
+  kind: string;
+  metadata?: { namespace?: string };
+}): string {
+  return [
+    apiVersion === 'v1' ? '/api' : '/apis',
+    apiVersion,
+    ...(metadata?.namespace ? ['namespaces', metadata.namespace] : []),
+    `${kind.toLowerCase().replace(/y$/, 'ie')}s`,
+  ].join('/');
+}
+
 /** Plain calls to one API server. The generated client hides warnings and cannot impersonate a group. */
 export class Api {
   private agent: RequestOptions['agent'];
@@ -43,10 +61,12 @@ export class Api {
     private readonly interrupt = new AbortController().signal,
   ) {}
 
+  get cluster(): Cluster {
+    return this.kubeConfig.getCurrentCluster()!;
+  }
+
   get server(): string {
-    return (
-      this.kubeConfig.getCurrentCluster()?.server.replace(/\/+$/, '') ?? ''
-    );
+    return this.cluster.server.replace(/\/+$/, '');
   }
 
   /** For what must go on after Ctrl-C. */
@@ -82,6 +102,12 @@ export class Api {
 
   create<T>(path: string, body: object): Promise<T> {
     return this.expect({ method: 'POST', path, body });
+  }
+
+  async createIfAbsent(path: string, body: object): Promise<void> {
+    const answer = await this.send({ method: 'POST', path, body });
+    if (answer.status >= 300 && answer.status !== 409)
+      throw new Refusal(answer);
   }
 
   /** Takes any 404 as absent: for a kind that is not installed, such as Kyverno's, the API server sends no Status. */
@@ -157,7 +183,7 @@ export class Api {
       options.agent && Object.assign(options.agent, { keepAlive: true });
     options.headers = Object.assign(options.headers ?? {}, {
       Accept: 'application/json, */*',
-      'User-Agent': 'breakglass-doctor',
+      'User-Agent': 'breakglass',
       'Content-Type':
         method === 'PATCH'
           ? 'application/strategic-merge-patch+json'

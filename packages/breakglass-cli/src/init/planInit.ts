@@ -1,0 +1,109 @@
+import { renderOptionsOf } from '@tower/plugin-breakglass-node/internal';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Api } from '../cluster/Api';
+import {
+  addressOf,
+  operatorKubeConfig,
+  sameAddress,
+} from '../cluster/kubeconfigs';
+import {
+  clusterNamed,
+  loadConfig,
+  portalConfigOf,
+  valuesOf,
+  type PortalCluster,
+  type PortalConfig,
+} from '../config/portalConfig';
+import { planIdentity } from './identity';
+import { planInstall } from './install';
+import { joinPlans, SourceFile, type Plan } from './plan';
+import { planPlugins, type Workspaces } from './plugins';
+import { planAnchorKey, secretsDirectory, secretsVariable } from './secrets';
+import {
+  anchorKeyFile,
+  kubeconfigOf,
+  newSettings,
+  planSettings,
+  withSettings,
+  type SettingFlags,
+} from './settings';
+
+export interface InitOptions extends SettingFlags, Workspaces {
+  config?: string[];
+  context?: string;
+  kubeconfig?: string;
+  secrets?: string;
+  manifests: boolean;
+}
+
+/** Only reads, so whatever it refuses has changed nothing. */
+export async function planInit(options: InitOptions) {
+  const [configFile = 'app-config.yaml'] = options.config ?? [];
+  const missing = [
+    configFile,
+    'package.json',
+    join(options.backend, 'src/index.ts'),
+    join(options.app, 'package.json'),
+  ].find(file => !existsSync(file));
+  if (missing)
+    throw new Error(
+      `there is no ${missing} here. Run this at the root of a Backstage portal, or say where its parts are with --config, --app and --backend`,
+    );
+  const secrets = secretsDirectory(options.secrets);
+  process.env[secretsVariable] = secrets;
+
+  const config = await loadConfig(options.config ?? []);
+  const settings = newSettings(options, config);
+  const sets = (key: string) => settings.some(([path]) => path.at(-1) === key);
+  const portal = portalConfigOf(withSettings(config, settings, secrets));
+  const cluster = clusterNamed(portal, options.cluster);
+  const inPortal = planPlugins(options, config);
+  const { api, context } = await reach(
+    cluster,
+    portal,
+    options,
+    sets('kubeconfig'),
+  );
+
+  // The keys come before the settings that name them, and the credential after the policies that bound it.
+  const credential = join(secrets, kubeconfigOf(cluster.name));
+  const account =
+    cluster.credential.kubeconfig === credential &&
+    cluster.manifests?.serviceAccount;
+  const only = (changes: Plan['changes']) => ({ changes, notes: [] });
+  const plan = joinPlans(
+    only(sets('keyFile') ? planAnchorKey(join(secrets, anchorKeyFile)) : []),
+    only(planSettings(new SourceFile(configFile), settings)),
+    inPortal,
+    options.manifests
+      ? await planInstall(api, renderOptionsOf(valuesOf(portal, cluster)))
+      : only([]),
+    only(account ? await planIdentity(api, account, credential) : []),
+  );
+  return { plan, context, server: api.server, secrets };
+}
+
+async function reach(
+  cluster: PortalCluster,
+  { clusters }: PortalConfig,
+  { kubeconfig, context }: InitOptions,
+  isNew: boolean,
+) {
+  const kubeConfig = operatorKubeConfig(cluster, kubeconfig, context, isNew);
+  const api = new Api(kubeConfig, 15);
+  const address = addressOf(cluster);
+  if (address && !isNew && !sameAddress(address, api.server))
+    throw new Error(
+      `the portal has cluster ${cluster.name} at ${address}, and that context is for ${api.server}. Give a further cluster a name of its own with --cluster`,
+    );
+  const twin = clusters.find(
+    other => other !== cluster && sameAddress(addressOf(other), api.server),
+  );
+  if (twin)
+    throw new Error(
+      `the portal already has ${api.server}, as cluster ${twin.name}. Name that with --cluster, or choose another cluster with --context`,
+    );
+  await api.get('/version');
+  return { api, context: kubeConfig.getCurrentContext() };
+}
