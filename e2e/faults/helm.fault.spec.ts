@@ -93,6 +93,7 @@ test(
           const { id } = await client.start(
             requestFor(app, { mode: at === 0 ? 'live' : 'copy' }),
           );
+          await client.reaches(id, 'active');
           launched.push(await debugImageOf(app.namespace, id));
           await client.end(id, { restart: false });
         }

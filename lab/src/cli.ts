@@ -14,6 +14,7 @@ const commands: Record<string, () => Promise<Command>> = {
   refresh: () => import('./commands/refresh.ts'),
   bench: () => import('./commands/bench.ts'),
   test: () => import('./commands/test.ts'),
+  'try-release': () => import('./commands/tryRelease.ts'),
   'try-install': () => import('./commands/tryInstall.ts'),
 };
 

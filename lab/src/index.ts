@@ -45,6 +45,8 @@ export { claimPort } from './process/claimPort.ts';
 export { attempt, type Outcome, run } from './process/run.ts';
 export { Service } from './process/Service.ts';
 export { findChromium, findFirefox } from './install/browsers.ts';
+export { runReleaseJob, tagEnvironment } from './release/workflow.ts';
+export { buildDebugToolbox } from './cluster/images.ts';
 export { capMemory } from './sandbox/cgroups.ts';
 export { control } from './sandbox/control.ts';
 export { requireLab } from './sandbox/state.ts';

@@ -50,6 +50,20 @@ test('every relative link and anchor in the Markdown files resolves', () => {
   );
 });
 
+test("a published package's README links to no file, because a registry shows it alone", () => {
+  const readmes = globSync(
+    '{plugins/*,packages/{breakglass-cli,helm-chart}}/README.md',
+    { cwd: checkout },
+  );
+  assert.equal(readmes.length, 6);
+  for (const file of readmes)
+    assert.deepEqual(
+      tokensOf(file, 'link', 'image').filter(({ href }) => !URL.canParse(href)),
+      [],
+      file,
+    );
+});
+
 test('the five guides have at most 9,000 words together', () => {
   const guides = GUIDES.map(name => read(`docs/${name}.md`));
   const words = guides.join('\n').match(/\S+/g).length;

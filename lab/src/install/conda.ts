@@ -39,6 +39,8 @@ export const tools = {
   actionlint: tool('actionlint', '1.7.12'),
   helm: tool('helm', '4.2.0', ['kubernetes-helm']),
   nginx: tool('nginx', '1.31.1'),
+  oras: tool('oras', '1.2.3'),
+  crane: tool('crane', '0.21.6'),
   tmux: tool('tmux', '3.5a'),
   asciinema: tool('asciinema', '2.4.0', ['asciinema', 'python=3.12']),
 };

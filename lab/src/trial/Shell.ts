@@ -13,6 +13,19 @@ export class Shell {
     this.variables = { ...variables };
   }
 
+  /** At a terminal, where the reader answers yes. */
+  agreeTo(code: string): Promise<string> {
+    return run(
+      inside(['script', '--quiet', '--return', '--command', code, '/dev/null']),
+      {
+        name: `This block of the guide:\n${code}`,
+        cwd: this.directory,
+        env: { ...this.variables, SHELL: '/bin/bash' },
+        input: 'y\n',
+      },
+    );
+  }
+
   /** Runs in the lab's network, unless it is given an environment for the host's. */
   async run(code: string, online?: NodeJS.ProcessEnv): Promise<string> {
     const saved = join(this.directory, '../environment');

@@ -1,21 +1,15 @@
-import {
-  appendFileSync,
-  mkdirSync,
-  readFileSync,
-  writeFileSync,
-} from 'node:fs';
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { load } from 'js-yaml';
 import { registryEnvironment } from '../install/workspace.ts';
+import { LabError } from '../LabError.ts';
 import { checkout, inCheckout, logFile } from '../paths.ts';
 import { step } from '../progress.ts';
 import { insideEnvironment } from '../sandbox/inside.ts';
-import { applyDiff, mergeYaml } from './edits.ts';
 import { type Block, isFor, readGuide } from './guide.ts';
+import { NewPortal } from './NewPortal.ts';
 import { scaffold } from './scaffold.ts';
-import { haveSession } from './session.ts';
 import { Shell } from './Shell.ts';
-import { prepareSite } from './site.ts';
+import { furtherCluster, prepareSite } from './site.ts';
 import { snapshot } from './snapshot.ts';
 import type { Variant } from './variants.ts';
 
@@ -48,53 +42,74 @@ export class Trial {
         scaffold(portal, variant, registry),
       ),
     ]);
-    const secrets = join(portal, '../secrets', variant.name);
-    mkdirSync(secrets, { recursive: true });
+    const kubeconfig = join(this.#directory, `${variant.name}.kubeconfig`);
+    const further = furtherCluster(kubeconfig);
+    const environment = insideEnvironment();
     const shell = new Shell(portal, {
-      ...insideEnvironment(),
+      ...environment,
       ...site,
       ...(variant.source === 'git' &&
         (await snapshot(join(this.#directory, 'breakglass.git')))),
+      KUBECONFIG: `${environment.KUBECONFIG}:${kubeconfig}`,
       CLONE: checkout,
-      SECRETS: secrets,
+      BREAKGLASS_SECRETS: join(portal, '../secrets', variant.name),
       YARN_ENABLE_TELEMETRY: 'false',
     });
+    rmSync(join(portal, '../survey'), { recursive: true, force: true });
 
-    for (const block of this.#guide) {
-      if (!isFor(variant, block) || this.#done.has(block)) continue;
-      if (block.marks.includes('after-session'))
-        await haveSession(shell, variant);
-      await step(`${variant.name}: ${block.heading}`, () =>
-        this.#carryOut(block, shell, registry),
-      );
-      if (block.marks.includes('once')) this.#done.add(block);
+    const started = new NewPortal(shell, variant);
+    try {
+      await further.start();
+      for (const block of this.#guide) {
+        if (!isFor(variant, block) || this.#done.has(block)) continue;
+        const { marks, heading, code } = block;
+        appendFileSync(this.#log, `\n${code.replace(/^(?=.)/gm, '> ')}`);
+        if (marks.includes('restarted')) await started.restartAndSignIn();
+        if (marks.includes('session')) await started.haveSession();
+        else
+          appendFileSync(
+            this.#log,
+            await step(`${variant.name}: ${heading}`, () =>
+              carryOut(block, shell, registry),
+            ),
+          );
+        if (marks.includes('once')) this.#done.add(block);
+      }
+      await step(`${variant.name}: the outcome`, () => checkOutcome(shell));
+    } finally {
+      await Promise.all([started.stop(), further.kill()]);
     }
   }
+}
 
-  async #carryOut(
-    { language, marks, code }: Block,
-    shell: Shell,
-    registry: NodeJS.ProcessEnv,
-  ): Promise<void> {
-    appendFileSync(this.#log, `\n${code.replace(/^(?=.)/gm, '> ')}`);
-    if (language === 'diff') applyDiff(shell.directory, code);
-    if (language === 'yaml')
-      mergeYaml(
-        join(shell.directory, 'app-config.yaml'),
-        load(code) as Record<string, unknown>,
-      );
-    if (language !== 'sh') return;
+function carryOut(
+  { marks, code }: Block,
+  shell: Shell,
+  registry: NodeJS.ProcessEnv,
+): Promise<string> {
+  if (marks.includes('asks')) return shell.agreeTo(code);
+  const online = {
+    ...registry,
+    // Where CI is set, Yarn would refuse to change the portal's lockfile.
+    YARN_ENABLE_IMMUTABLE_INSTALLS: 'false',
+    // Spares minutes of compiling addons. The checkout keeps its own.
+    YARN_ENABLE_SCRIPTS: String(marks.includes('once')),
+  };
+  return shell.run(code, marks.includes('online') ? online : undefined);
+}
 
-    const online = {
-      ...registry,
-      // Where CI is set, Yarn would refuse to change the portal's lockfile.
-      YARN_ENABLE_IMMUTABLE_INSTALLS: 'false',
-      // Spares minutes of compiling addons. The checkout keeps its own.
-      YARN_ENABLE_SCRIPTS: String(marks.includes('once')),
-    };
-    appendFileSync(
-      this.#log,
-      await shell.run(code, marks.includes('online') ? online : undefined),
-    );
-  }
+async function checkOutcome(shell: Shell): Promise<void> {
+  const { environments } = JSON.parse(
+    await shell.run('yarn breakglass targets "$APP" --json'),
+  );
+  if (
+    !environments.some(
+      ({ cluster, pods }: { cluster: string; pods: object[] }) =>
+        cluster === shell.variables.CLUSTER && pods.length > 0,
+    )
+  )
+    throw new LabError('The further cluster offers no pod.');
+  const again = await shell.run('yarn breakglass init --dry-run');
+  if (!again.includes('There is nothing to change'))
+    throw new LabError(`A second init would change something:\n${again}`);
 }

@@ -1,5 +1,4 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { dump, load } from 'js-yaml';
 import { LabError } from '../LabError.ts';
 
@@ -34,24 +33,4 @@ function merge(base: unknown, addition: unknown): unknown {
     merge(base[key], value),
   ]);
   return { ...base, ...Object.fromEntries(merged) };
-}
-
-/** Applies a diff whose hunks begin `@@ FILE`. The old lines of each must be in that file exactly once. */
-export function applyDiff(directory: string, diff: string): void {
-  for (const hunk of diff.split(/^@@ /m).slice(1)) {
-    const [file, ...lines] = hunk.trimEnd().split('\n');
-    const without = (sign: string) =>
-      lines
-        .filter(line => !line.startsWith(sign))
-        .map(line => line.slice(1))
-        .join('\n');
-    editFile(join(directory, file), text => {
-      const parts = text.split(without('+'));
-      if (parts.length !== 2)
-        throw new LabError(
-          `${file} has these lines ${parts.length - 1} times, not once:\n${without('+')}`,
-        );
-      return parts.join(without('-'));
-    });
-  }
 }

@@ -1,9 +1,8 @@
 import { LabError } from '../LabError.ts';
 import type { Variant } from './variants.ts';
 
-const LANGUAGES = ['sh', 'yaml', 'diff'] as const;
 /** A block with one of these is only for the variants that make that choice. */
-const CHOICES = ['tarballs', 'git', 'listed', 'legacy'] as const;
+const CHOICES = ['tarballs', 'git'] as const;
 const MARKS = [
   ...CHOICES,
   // It needs what the lab lacks, and the guide says so.
@@ -12,13 +11,16 @@ const MARKS = [
   'online',
   // It does not touch the portal, so serves every variant.
   'once',
-  // The reader has just had a session in the browser.
-  'after-session',
+  // It waits for a yes at a terminal.
+  'asks',
+  // It starts the portal, and the reader then has a session in the browser.
+  'session',
+  // The reader has just restarted the portal, and signed the command in.
+  'restarted',
 ] as const;
 
 export interface Block {
   heading: string;
-  language: (typeof LANGUAGES)[number];
   /** The words after the language, which a rendered page does not show. */
   marks: (typeof MARKS)[number][];
   code: string;
@@ -36,9 +38,9 @@ export function readGuide(markdown: string): Block[] {
       continue;
     }
     const [language, ...marks] = info.split(' ');
+    oneOf(['sh'], language);
     blocks.push({
       heading,
-      language: oneOf(LANGUAGES, language),
       marks: marks.map(mark => oneOf(MARKS, mark)),
       code,
     });
@@ -55,15 +57,9 @@ function oneOf<T extends string>(known: readonly T[], word: string): T {
   return found;
 }
 
-export function isFor(
-  { source, frontend }: Variant,
-  { marks }: Block,
-): boolean {
+export function isFor({ source }: Variant, { marks }: Block): boolean {
   return (
     !marks.includes('untried') &&
-    CHOICES.every(
-      choice =>
-        !marks.includes(choice) || choice === source || choice === frontend,
-    )
+    CHOICES.every(choice => !marks.includes(choice) || choice === source)
   );
 }

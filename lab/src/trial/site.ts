@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { access } from 'node:fs/promises';
+import { join } from 'node:path';
 import { minioUrl } from '../addresses.ts';
 import { kubectl, listOf } from '../cluster/kubectl.ts';
 import { IDENTITY } from '../cluster/provision.ts';
 import { webWorkload } from '../demo/workload.ts';
 import { attempt } from '../process/run.ts';
+import { Service } from '../process/Service.ts';
 import {
   anchorSettings,
   inside,
@@ -39,6 +42,9 @@ export async function prepareSite({
     NAMESPACE: namespace,
     FLIGHT_NAMESPACE: flight,
     IMAGE: lab.debugImage,
+    ADMINS: 'group:default/guests',
+    CLUSTER: 'second',
+    CONTEXT: 'further',
     OPERATORS: 'system:masters',
     STORE: 'lab',
     STORE_URL: minioUrl,
@@ -48,6 +54,16 @@ export async function prepareSite({
     TOWER_BREAKGLASS_MINIO_SECRET_KEY: undefined,
     TOWER_BREAKGLASS_ANCHOR_KEY: undefined,
   };
+}
+
+/** Ready when it has written its kubeconfig to `file`. */
+export function furtherCluster(file: string): Service {
+  const main = join(import.meta.dirname, 'furtherClusterMain.ts');
+  return new Service('trial-further-cluster', () => ({
+    command: inside([process.execPath, main, APP, file]),
+    env: insideEnvironment(),
+    probe: () => access(file),
+  }));
 }
 
 /** Removes what the lab, or the last variant, installed. */
@@ -62,6 +78,7 @@ async function uninstall(): Promise<void> {
     '--ignore-not-found',
     'namespace',
     IDENTITY.namespace,
+    'breakglass-portal',
   ]);
   await kubectl(['delete', 'namespaces', '--selector=hangar.io/app']);
   await attempt(inside(['mc', 'admin', 'user', 'remove', 'lab', STORE_USER]), {
