@@ -160,6 +160,18 @@ test('the approval page shows only what is signed, in no frame, and gives its to
   await expect(page.locator('.reason')).toHaveText(reason);
   await page.unrouteAll();
 
+  await page.route('**/config.json', async route =>
+    route.fulfill({
+      json: { ...(await (await route.fetch()).json()), maxAge: 1 },
+    }),
+  );
+  await load(address());
+  const asked = page.waitForRequest(/max_age=/);
+  await page.getByRole('button', { name: /^Sign in to/ }).click();
+  expect(new URL((await asked).url()).searchParams.get('max_age')).toBe('1');
+  await page.waitForURL(url => url.origin !== new URL(approvalPage).origin);
+  await page.unrouteAll();
+
   // Another origin of the lab stands for a hostile site.
   await page.goto(
     `${localUrl(requireLab().providerPort)}/.well-known/openid-configuration`,

@@ -7,7 +7,7 @@ import { step } from '../progress.ts';
 import { insideEnvironment } from '../sandbox/inside.ts';
 import { type Block, isFor, readGuide } from './guide.ts';
 import { NewPortal } from './NewPortal.ts';
-import { scaffold } from './scaffold.ts';
+import { scaffold, topUpLockfile } from './scaffold.ts';
 import { Shell } from './Shell.ts';
 import { furtherCluster, prepareSite } from './site.ts';
 import { snapshot } from './snapshot.ts';
@@ -64,6 +64,7 @@ export class Trial {
         if (!isFor(variant, block) || this.#done.has(block)) continue;
         const { marks, heading, code } = block;
         appendFileSync(this.#log, `\n${code.replace(/^(?=.)/gm, '> ')}`);
+        if (code === 'yarn install\n') topUpLockfile(portal);
         if (marks.includes('restarted')) await started.restartAndSignIn();
         if (marks.includes('session')) await started.haveSession();
         else

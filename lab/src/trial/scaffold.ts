@@ -5,8 +5,10 @@ import {
   readdirSync,
   readFileSync,
   rmSync,
+  writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { dump, FAILSAFE_SCHEMA, load } from 'js-yaml';
 import { inCheckout } from '../paths.ts';
 import { run } from '../process/run.ts';
 import { editFile, editJson, mergeYaml } from './edits.ts';
@@ -72,6 +74,16 @@ function holdToOneRelease(portal: string): void {
     npmMinimalAgeGate: Math.round((Date.now() - RELEASED.getTime()) / 60_000),
     npmPreapprovedPackages: [],
   });
+}
+
+/** An install drops from the lockfile what only the plugins need, and init adds those later. */
+export function topUpLockfile(portal: string): void {
+  const file = join(portal, 'yarn.lock');
+  const [ours, theirs] = [inCheckout('yarn.lock'), file].map(
+    each =>
+      load(readFileSync(each, 'utf8'), { schema: FAILSAFE_SCHEMA }) as object,
+  );
+  writeFileSync(file, dump({ ...ours, ...theirs }, { lineWidth: -1 }));
 }
 
 function removeNotificationsAndSignals(portal: string): void {

@@ -40,9 +40,8 @@ export function initCommand(): Command {
     )
     .option(
       '--cluster <name>',
-      "the cluster's name in the portal",
+      "the cluster's name in the portal (default: its only one, or main)",
       parsedBy(fileNameSchema),
-      'main',
     )
     .option(
       '--context <name>',
@@ -116,8 +115,8 @@ export function initCommand(): Command {
 }
 
 async function run(flags: Flags): Promise<void> {
-  const { plan, context, server, secrets } = await planInit(flags);
-  const { cluster, config, kubeconfig } = flags;
+  const { plan, cluster, context, server, secrets } = await planInit(flags);
+  const { config, kubeconfig } = flags;
   process.stdout.write(
     `${plain(`Cluster ${cluster} is context ${context}, at ${server}.`)}\n\n${describePlan(plan)}`,
   );

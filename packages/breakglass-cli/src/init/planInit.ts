@@ -29,7 +29,8 @@ import {
   type SettingFlags,
 } from './settings';
 
-export interface InitOptions extends SettingFlags, Workspaces {
+export interface InitOptions extends Omit<SettingFlags, 'cluster'>, Workspaces {
+  cluster?: string;
   config?: string[];
   context?: string;
   kubeconfig?: string;
@@ -54,10 +55,14 @@ export async function planInit(options: InitOptions) {
   process.env[secretsVariable] = secrets;
 
   const config = await loadConfig(options.config ?? []);
-  const settings = newSettings(options, config);
+  const names = Object.keys(
+    config.getOptional('glidepath.breakglass.clusters') ?? {},
+  );
+  const name = options.cluster ?? (names.length === 1 ? names[0] : 'main');
+  const settings = newSettings({ ...options, cluster: name }, config);
   const sets = (key: string) => settings.some(([path]) => path.at(-1) === key);
   const portal = portalConfigOf(withSettings(config, settings, secrets));
-  const cluster = clusterNamed(portal, options.cluster);
+  const cluster = clusterNamed(portal, name);
   const inPortal = planPlugins(options, config);
   const { api, context } = await reach(
     cluster,
@@ -81,19 +86,25 @@ export async function planInit(options: InitOptions) {
       : only([]),
     only(account ? await planIdentity(api, account, credential) : []),
   );
-  return { plan, context, server: api.server, secrets };
+  return { plan, cluster: name, context, server: api.server, secrets };
 }
 
 async function reach(
   cluster: PortalCluster,
   { clusters }: PortalConfig,
-  { kubeconfig, context }: InitOptions,
+  { kubeconfig, context, cluster: named }: InitOptions,
   isNew: boolean,
 ) {
   const kubeConfig = operatorKubeConfig(cluster, kubeconfig, context, isNew);
   const api = new Api(kubeConfig, 15);
   const address = addressOf(cluster);
-  if (address && !isNew && !sameAddress(address, api.server))
+  const isElsewhere = address && !sameAddress(address, api.server);
+  if (isElsewhere && isNew)
+    throw new Error(
+      `${cluster.credential.kubeconfig} exists, and is for another cluster, at ${address}. Move it, or choose another name with --cluster`,
+    );
+  // Someone who names the cluster may know that the portal reaches it another way.
+  if (isElsewhere && !named)
     throw new Error(
       `the portal has cluster ${cluster.name} at ${address}, and that context is for ${api.server}. Give a further cluster a name of its own with --cluster`,
     );

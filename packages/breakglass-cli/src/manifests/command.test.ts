@@ -246,6 +246,15 @@ describe("from the portal's configuration", () => {
     expect(values).not.toHaveProperty('serviceAccount');
   });
 
+  it('--cluster reads app-config.yaml, even beside an image and an identity', async () => {
+    const flags = ['--cluster', 'dev', ...required];
+    const expected = await configured(flags);
+    const cwd = jest.spyOn(process, 'cwd').mockReturnValue(out);
+    expect(await manifests(...flags).finally(() => cwd.mockRestore())).toEqual(
+      expected,
+    );
+  });
+
   it('the authentication config needs no flag for the provider', async () => {
     const [fromConfig, fromFlags] = ['a', 'b'].map(name => join(out, name));
     await configured([

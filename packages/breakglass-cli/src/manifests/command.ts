@@ -44,7 +44,7 @@ export function manifestsCommand(): Command {
     )
     .option(
       '--config <file>',
-      "the portal's app-config; repeatable (default: app-config.yaml, unless --image and an identity are given)",
+      "the portal's app-config; repeatable (default: app-config.yaml, unless --image is given without --cluster)",
       eachParsedBy(nameSchema),
     )
     .option(
@@ -85,8 +85,9 @@ async function settingsOf(
   { values: Values; cluster?: string } & Pick<PortalConfig, 'stepUp'>
 > {
   const { config, image, serviceAccount, user } = flags;
-  // With --image and no identity, only --cluster tells that a configuration is meant.
-  if (!config && image && (serviceAccount || user || !flags.cluster))
+  // --cluster names a cluster of the configuration, unless it is there only for the authentication config.
+  const isWhole = flags.authenticationConfig && (serviceAccount || user);
+  if (!config && image && (!flags.cluster || isWhole))
     return {
       values: valuesSchema.parse(await givenValues(flags)),
       cluster: flags.cluster,

@@ -17,7 +17,8 @@ class FakeSocket {
   print = bytes =>
     this.onmessage?.({ data: Uint8Array.from(Buffer.from(bytes)).buffer });
   drop = (code = 1006, reason = '') => this.onclose?.({ code, reason });
-  greet = (hello = {}) =>
+  greet = (hello = {}) => {
+    this.onopen?.();
     this.say({
       type: 'hello',
       history: 0,
@@ -28,6 +29,7 @@ class FakeSocket {
       pingSeconds: 10,
       ...hello,
     });
+  };
   typed = () => this.sent.filter(Buffer.isBuffer).map(String);
   told = type => this.sent.filter(message => message.type === type);
 }
@@ -369,7 +371,7 @@ describe('a portal that gives tickets and takes no socket', () => {
     ['closes', socket => socket.drop()],
     ['hangs', () => wait(15)],
   ])(
-    'is blamed on a proxy when the second socket %s too, until one works',
+    'is blamed on a proxy when the second socket %s too, until one opens',
     async (_, fail) => {
       const terminal = await connect();
       await fail(terminal.socket);
@@ -381,7 +383,7 @@ describe('a portal that gives tickets and takes no socket', () => {
         detail: noWebSocket,
       });
       await wait(1);
-      terminal.socket.greet();
+      terminal.socket.onopen();
       terminal.socket.drop();
       expect(terminal.state.detail).toBeUndefined();
     },

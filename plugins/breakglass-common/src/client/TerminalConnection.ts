@@ -58,8 +58,8 @@ export class TerminalConnection {
   private processed = 0;
   private acknowledged = 0;
   private failures = 0;
-  /** Sockets in a row that had a ticket and were never greeted. */
-  private ungreeted = 0;
+  /** Sockets in a row that had a ticket and have not opened, the present one included. */
+  private unopened = 0;
   /** Grows whenever an attempt is given up, so that its late ticket is ignored. */
   private attempt = 0;
   /** The wait for the next attempt, or for a sign of life from this one. */
@@ -125,6 +125,7 @@ export class TerminalConnection {
     this.attempt += 1;
     clearTimeout(this.timer);
     if (this.socket) {
+      this.socket.onopen = null;
       this.socket.onmessage = null;
       this.socket.onclose = null;
       this.socket.close();
@@ -153,7 +154,9 @@ export class TerminalConnection {
   private listen(socket: WebSocket): void {
     this.socket = socket;
     this.acknowledged = this.received;
+    this.unopened += 1;
     socket.binaryType = 'arraybuffer';
+    socket.onopen = () => (this.unopened = 0);
     socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
       if (typeof data === 'string') this.onMessage(JSON.parse(data));
       else this.onOutput(new Uint8Array(data));
@@ -186,7 +189,6 @@ export class TerminalConnection {
 
   private onHello(hello: Hello): void {
     this.hello = hello;
-    this.ungreeted = 0;
     this.status = { connected: true };
     this.resizes = hello.resizes ?? [];
     this.disconnectMs = hello.disconnectSeconds * 1000;
@@ -255,9 +257,9 @@ export class TerminalConnection {
   }
 
   private retry(detail?: string): void {
-    if (!this.hello) this.ungreeted = this.socket ? this.ungreeted + 1 : 0;
+    if (!this.socket) this.unopened = 0;
     // One can be a replica that stopped between the ticket and the socket.
-    const why = this.ungreeted > 1 ? noWebSocket : detail;
+    const why = this.unopened > 1 ? noWebSocket : detail;
     this.stop({ phase: 'reconnecting', detail: why });
     this.timer = setTimeout(
       () => this.dial(),
