@@ -28,7 +28,7 @@ export async function survey(): Promise<Figure[]> {
         'ms',
         'kubectl get of the same',
         samples,
-        { atMost: 10 },
+        { atMost: 3 },
       ),
     ];
   } finally {

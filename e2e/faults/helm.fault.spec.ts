@@ -9,7 +9,6 @@ import {
 } from 'lab';
 import { Client, requestFor } from '../api/Client.ts';
 import { openShell } from '../api/Terminal.ts';
-import { fileOf } from '../doctor/doctor.ts';
 import { expect, test } from '../support/fixtures.ts';
 import { kubectl } from '../support/kubectl.ts';
 import { tagNextImage } from '../support/nextImage.ts';

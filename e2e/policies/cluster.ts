@@ -9,7 +9,7 @@ import {
 import { request } from 'node:https';
 import { load } from 'js-yaml';
 import { kubectl } from '../support/kubectl.ts';
-import type { Call } from './objects.ts';
+import { type Call, objects } from './objects.ts';
 
 /** The newest Kubernetes that is supported, and the oldest. */
 export const versions: { version: KubernetesVersion; tag: string[] }[] = [
@@ -164,7 +164,7 @@ export function allowAll(
   };
   return cluster.settle({
     method: 'POST',
-    path: `/apis/rbac.authorization.k8s.io/v1/namespaces/${namespace}/rolebindings`,
+    path: objects.bindingsPath(namespace),
     body,
   });
 }

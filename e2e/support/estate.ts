@@ -1,17 +1,21 @@
 // A platform team's world before the rollout: a cluster with no node, whose namespaces have pods and none of break-glass's labels.
-import { dump, load } from 'js-yaml';
+import { dump } from 'js-yaml';
 import {
   addLocation,
   catalogDirectory,
   catalogUrl,
+  listOf,
+  requireLab,
+  run,
+  startControlPlane,
+  waitFor,
   waitForEntities,
   webPodSpec,
 } from 'lab';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { startCluster } from '../policies/cluster.ts';
 import { signInAccount } from './app.ts';
-import { apply, kubectl } from './kubectl.ts';
+import { apply, kubectl, kubectlJson } from './kubectl.ts';
 import { startPortal } from './portal.ts';
 
 export const podsEach = 3;
@@ -57,29 +61,83 @@ function entitiesOf(names: string[]) {
   });
 }
 
-export async function openEstate(size: number) {
-  const names = Array.from({ length: size }, (_, at) => `service-${at}`);
-  const cluster = await startCluster('1.34');
-  const asPortal = `${cluster.kubeconfig}.portal`;
-  const { kubeconfig } = cluster;
-  await cluster.install([
+/** Answers the path of break-glass's kubeconfig. */
+async function install(kubeconfig: string): Promise<string> {
+  const input = await run([
+    'breakglass',
+    'manifests',
     '--service-account',
     'default/portal',
     '--image',
-    process.env.LAB_DEBUG_IMAGE ?? '',
+    requireLab().debugImage,
   ]);
+  await kubectl(['apply', '--filename=-'], { kubeconfig, input });
   await kubectl(['create', 'serviceaccount', 'portal'], { kubeconfig });
   const token = (
     await kubectl(['create', 'token', 'portal'], { kubeconfig })
   ).trim();
-  const admin = load(
-    await kubectl(['config', 'view', '--raw', '--flatten'], { kubeconfig }),
+  const admin = await kubectlJson<{ users: object[] }>(
+    ['config', 'view', '--raw', '--flatten'],
+    { kubeconfig },
   );
+  const file = `${kubeconfig}.portal`;
   writeFileSync(
-    asPortal,
-    dump({ ...admin, users: [{ name: admin.users[0].name, user: { token } }] }),
+    file,
+    dump({ ...admin, users: [{ ...admin.users[0], user: { token } }] }),
   );
+  return file;
+}
 
+async function deploy(names: string[], kubeconfig: string): Promise<void> {
+  // Applied, as most are, so that a patch which took over from kubectl apply would remove this label.
+  const labels = { 'pod-security.kubernetes.io/enforce': 'baseline' };
+  await apply(
+    names.map(name => ({
+      apiVersion: 'v1',
+      kind: 'Namespace',
+      metadata: { name: `${name}-prod`, labels },
+    })),
+    { kubeconfig },
+  );
+  await waitFor('the default service accounts', async () => {
+    const accounts = await kubectl(
+      ['get', 'serviceaccounts', '--all-namespaces'],
+      { kubeconfig },
+    );
+    return accounts.match(/-prod +default /g)?.length === names.length;
+  });
+  const pods = names.flatMap(name =>
+    Array.from({ length: podsEach }, (_, at) => ({
+      apiVersion: 'v1',
+      kind: 'Pod',
+      metadata: {
+        name: `web-${at}`,
+        namespace: `${name}-prod`,
+        labels: { app: name, 'backstage.io/kubernetes-id': `${name}-id` },
+      },
+    })),
+  );
+  const write = (fields: object, ...command: string[]) =>
+    kubectl([...command, '--filename=-', '--validate=false'], {
+      kubeconfig,
+      input: listOf(pods.map(pod => ({ ...pod, ...fields }))),
+    });
+  await write({ spec: webPodSpec() }, 'create');
+  const containerStatuses = [{ name: 'web', state: { running: {} } }];
+  await write(
+    { status: { phase: 'Running', containerStatuses } },
+    'apply',
+    '--server-side',
+    '--subresource=status',
+    '--force-conflicts',
+  );
+}
+
+export async function openEstate(size: number) {
+  const names = Array.from({ length: size }, (_, at) => `service-${at}`);
+  const cluster = await startControlPlane('1.34');
+  const { kubeconfig } = cluster;
+  const asPortal = await install(kubeconfig);
   const portal = await startPortal({
     config: {
       glidepath: {
@@ -98,40 +156,7 @@ export async function openEstate(size: number) {
   );
   await addLocation(portal.url, `${catalogUrl}/${portal.name}/all.yaml`);
 
-  // As most are made, so that a patch which took over from kubectl apply would remove this label.
-  const labels = { 'pod-security.kubernetes.io/enforce': 'baseline' };
-  await apply(
-    names.map(name => ({
-      apiVersion: 'v1',
-      kind: 'Namespace',
-      metadata: { name: `${name}-prod`, labels },
-    })),
-    { kubeconfig },
-  );
-  for (const name of names)
-    await Promise.all(
-      Array.from({ length: podsEach }, async (_, at) => {
-        const path = `/api/v1/namespaces/${name}-prod/pods`;
-        const metadata = {
-          name: `web-${at}`,
-          labels: { app: name, 'backstage.io/kubernetes-id': `${name}-id` },
-        };
-        await cluster.settle({
-          method: 'POST',
-          path,
-          body: { metadata, spec: webPodSpec() },
-        });
-        const status = {
-          phase: 'Running',
-          containerStatuses: [{ name: 'web', state: { running: {} } }],
-        };
-        await cluster.settle({
-          method: 'PATCH',
-          path: `${path}/web-${at}/status`,
-          body: { status },
-        });
-      }),
-    );
+  await deploy(names, kubeconfig);
   await waitForEntities(
     portal.url,
     entities.map(

@@ -110,8 +110,9 @@ export class NewPortal {
   }
 }
 
-const get = (url: string) =>
-  runInside([busybox(), 'wget', '-q', '-O', '-', url]);
+function get(url: string): Promise<string> {
+  return runInside([busybox(), 'wget', '-q', '-O', '-', url]);
+}
 
 /** What the guide takes a working portal to have: addresses, a database on disk, and a sign-in to the catalog. */
 function placeInLab(

@@ -47,7 +47,7 @@ function values(): string {
   return [`# ${banner}\n`, ...entries].join('\n');
 }
 
-function schema(): string {
+function jsonSchema(): string {
   const described = z.toJSONSchema(valuesSchema, {
     io: 'input',
     target: 'draft-7',
@@ -62,6 +62,6 @@ export function chartFiles(): Record<string, string> {
   return {
     'templates/breakglass.yaml': template(),
     'values.yaml': values(),
-    'values.schema.json': schema(),
+    'values.schema.json': jsonSchema(),
   };
 }

@@ -2,6 +2,7 @@ import type { Config } from '@backstage/config';
 import { ConfigSources } from '@backstage/config-loader';
 import {
   approvalLevels,
+  messageOf,
   type ApprovalLevel,
 } from '@tower/plugin-breakglass-common/internal';
 import {
@@ -143,7 +144,13 @@ export async function loadConfig(files: string[]): Promise<Config> {
       rootDir: process.cwd(),
       watch: false,
     }),
-  );
+  ).catch(error => {
+    // A YAML error goes on to quote the file, which may hold a secret. An empty file gets the library's own puzzling words.
+    const [why] = messageOf(error).split('\n');
+    throw new Error(
+      `cannot read ${files.join(', ') || 'app-config.yaml'}: ${why.includes('mock-config') ? 'there is no setting in it' : why.replace(/:$/, '')}`,
+    );
+  });
   config.close();
   return config;
 }

@@ -292,3 +292,18 @@ describe("from the portal's configuration", () => {
     await expect(configured(args, changes)).rejects.toThrow(why);
   });
 });
+
+it.each([
+  [
+    'auth:\n\tsecret: private\n',
+    /^cannot read \S+: Tabs are not allowed as indentation at line 2, column 1$/,
+  ],
+  ['', /there is no setting in it$/],
+])(
+  'says why the configuration %j cannot be read, and quotes none of it',
+  async (text, why) => {
+    const file = join(out, 'app-config.yaml');
+    writeFileSync(file, text);
+    await expect(manifests('--config', file)).rejects.toThrow(why);
+  },
+);
