@@ -88,6 +88,15 @@ test('init shows its changes, makes them once, keeps its secrets out of sight, a
       /credential works, and is system:serviceaccount:breakglass-portal:breakglass[^]*anchor key is P-256[^]*Verdict: passed/,
     );
     expect(first.ok).toBe(true);
+    expect(
+      await kubectl(
+        [
+          'get',
+          'validatingadmissionpolicies,validatingadmissionpolicybindings',
+        ],
+        cluster,
+      ),
+    ).not.toContain('-init-');
     const [written, keys] = [portal, secrets].map(contents);
     for (const name of ['anchor.pem', 'main.kubeconfig'])
       expect(statSync(join(secrets, name)).mode & 0o777).toBe(0o600);

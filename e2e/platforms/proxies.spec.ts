@@ -44,8 +44,9 @@ test(
       await route('');
       await services[1].start();
       const app = await newApp({ portal: { ...own, url } });
-      const pages = await visit(app.owner, debugTab(app), app.portal);
+      // Not later, because a page would lose the scripts that it was loading.
       await route(toGateway);
+      const pages = await visit(app.owner, debugTab(app), app.portal);
       await pages.submit();
       await expect(pages.page.getByText(cause)).toBeVisible();
 

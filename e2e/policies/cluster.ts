@@ -1,13 +1,14 @@
 import { expect } from '@playwright/test';
 import {
   apiServerUrl,
+  applyManifests,
   type ControlPlane,
   type KubernetesVersion,
   run,
   startControlPlane,
 } from 'lab';
 import { request } from 'node:https';
-import { load } from 'js-yaml';
+import { load, loadAll } from 'js-yaml';
 import { kubectl } from '../support/kubectl.ts';
 import { type Call, objects } from './objects.ts';
 
@@ -31,6 +32,7 @@ export interface Cluster {
   send<T>(call: Call, token?: string): Promise<Answer<T>>;
   /** Repeats the call until caches have caught up and it succeeds. */
   settle(call: Call): Promise<void>;
+  /** Returns once the policies are in force. */
   install(flags: string[]): Promise<void>;
   stop(): Promise<void>;
 }
@@ -102,8 +104,10 @@ async function connect({
         .poll(async () => verdictOf(await send(call)), { message: call.path })
         .toBe('admitted'),
     async install(flags) {
-      const input = await run(['breakglass', 'manifests', ...flags]);
-      await kubectl(['apply', '--filename=-'], { kubeconfig, input });
+      const rendered = await run(['breakglass', 'manifests', ...flags]);
+      await applyManifests(loadAll(rendered), (args, input) =>
+        kubectl(args, { kubeconfig, input }),
+      );
     },
   };
 }

@@ -5,7 +5,6 @@ import {
   catalogDirectory,
   catalogUrl,
   listOf,
-  requireLab,
   run,
   startControlPlane,
   waitFor,
@@ -69,7 +68,7 @@ async function install(kubeconfig: string): Promise<string> {
     '--service-account',
     'default/portal',
     '--image',
-    requireLab().debugImage,
+    process.env.LAB_DEBUG_IMAGE ?? '',
   ]);
   await kubectl(['apply', '--filename=-'], { kubeconfig, input });
   await kubectl(['create', 'serviceaccount', 'portal'], { kubeconfig });

@@ -6,13 +6,10 @@ import {
   type Manifest,
   type RenderOptions,
 } from '@tower/plugin-breakglass-node/internal';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { collectionOf, type Api } from '../cluster/Api';
 import { whoIs } from '../doctor/portalIdentity';
+import { awaitAdmission } from './awaitAdmission';
 import type { Plan } from './plan';
-
-/** The API server takes up new policies once a second, and no status says when it has. */
-const admissionMs = 2000;
 
 const pathOf = (object: Manifest) =>
   `${collectionOf(object)}/${object.metadata.name}`;
@@ -45,7 +42,7 @@ export async function planInstall(
         ],
         async apply() {
           await create(policies);
-          await sleep(admissionMs);
+          await awaitAdmission(api);
           await create(rights);
         },
       },

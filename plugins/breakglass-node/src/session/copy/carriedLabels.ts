@@ -1,7 +1,6 @@
 import type { V1LabelSelector, V1Pod } from '@kubernetes/client-node';
 import type { Terms } from '@tower/plugin-breakglass-common/internal';
 import { selects } from '../../selector';
-import type { Surroundings } from '../surroundings';
 import { ownLabels } from './ownLabels';
 
 /** An object that would send a pod traffic, adopt it, count it or open its network. */
@@ -11,11 +10,17 @@ export interface Selecting {
   selector: V1LabelSelector;
 }
 
+/** The labels that a copy should take from its original, and all in the namespace that selects pods. */
+export interface CopyLabels {
+  keys: string[];
+  selecting: Selecting[];
+}
+
 /** The original's labels of the configured keys, but none that would change what selects the copy. */
 export function carriedLabels(
   original: V1Pod,
   { network }: Pick<Terms, 'network'>,
-  { keys, selecting }: Surroundings['copyLabels'] = { keys: [], selecting: [] },
+  { keys, selecting }: CopyLabels = { keys: [], selecting: [] },
 ): { labels: Record<string, string>; notices: string[] } {
   const own = ownLabels(network);
   const theirs = original.metadata?.labels ?? {};
