@@ -38,13 +38,6 @@ export function formatClock(ms: number): string {
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
 }
 
-/** As one word of a POSIX shell. */
-export function shellWord(text: string): string {
-  return /^[\w@:./=-]+$/.test(text)
-    ? text
-    : `'${text.replaceAll("'", "'\\''")}'`;
-}
-
 /** JSON leaves C1 controls as they are, and a terminal obeys them. */
 export function printJson(value: unknown): void {
   const text = JSON.stringify(value, undefined, 2).replace(

@@ -70,7 +70,7 @@ export {
 } from './probes/probe';
 export { Stage, staged } from './probes/stage';
 export { renderEgress } from './install/egress';
-export { installedName, managed, product } from './marks';
+export { installedName, isPlatformNamespace, managed } from './marks';
 export { defaultUserIn, lockedDown, needsProbe, userOf } from './session/user';
 export { isSidecar, targetOf } from './session/target';
 export { renderAuthentication } from './install/authentication';
@@ -83,6 +83,7 @@ export {
   nameSchema,
 } from './install/names';
 export {
+  identityIn,
   manifestOptionsSchema,
   noExecOptionsOf,
   renderOptionsOf,

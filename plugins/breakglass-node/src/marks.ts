@@ -72,3 +72,8 @@ export function sessionLabels(
 export function isCopy(pod: V1Pod): boolean {
   return pod.metadata?.labels?.[labels.copy] === 'true';
 }
+
+/** Kubernetes', OpenShift's or the reaper's, and so no app's unless it is labelled as one. */
+export function isPlatformNamespace(name: string): boolean {
+  return /^(kube-|openshift(-|$))/.test(name) || name === product;
+}

@@ -1,10 +1,12 @@
+import { quoteWords } from '@tower/plugin-breakglass-common/internal';
 import {
+  identityIn,
   identityOf,
+  usernameOf,
   type Installation,
 } from '@tower/plugin-breakglass-node/internal';
 import type { Api } from '../cluster/Api';
 import type { PortalCluster, PortalConfig } from '../config/portalConfig';
-import { shellWord } from '../output';
 import { findPortalIdentity, type PortalIdentity } from './portalIdentity';
 
 /** A cluster that is being checked, reached with the operator's credential. */
@@ -49,19 +51,15 @@ export class CheckedCluster {
     const { name, manifests } = this.cluster;
     const { config = [], image } = this.given;
     const { username } = await this.identity();
+    const named = identityIn(manifests ?? {});
     const command = [
       ...['breakglass', 'manifests'],
       ...config.flatMap(file => ['--config', file]),
       ...['--cluster', name],
       ...(image ? ['--image', image] : []),
-      ...(namesIdentity(manifests, username) ? [] : ['--user', username]),
-    ].map(shellWord);
+      ...(named && usernameOf(named) === username ? [] : ['--user', username]),
+    ];
     const flags = manifests ? '' : ' with your other flags,';
-    return `Render it again,${flags} for \`kubectl apply\` (\`kubectl replace\` where a field was added), or with --helm-values for \`helm upgrade\`: ${command.join(' ')}`;
+    return `Render it again,${flags} for \`kubectl apply\` (\`kubectl replace\` where a field was added), or with --helm-values for \`helm upgrade\`: ${quoteWords(command)}`;
   }
-}
-
-function namesIdentity(options: PortalCluster['manifests'], username: string) {
-  const account = `system:serviceaccount:${options?.serviceAccount?.replace('/', ':')}`;
-  return [options?.user, account].includes(username);
 }

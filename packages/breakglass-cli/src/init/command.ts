@@ -1,3 +1,4 @@
+import { quoteWords } from '@tower/plugin-breakglass-common/internal';
 import {
   accountSchema,
   nameSchema,
@@ -10,7 +11,7 @@ import { eachParsedBy, parsedBy } from '../arguments';
 import { runDoctor } from '../doctor/command';
 import { clusterChecks } from '../doctor/finding';
 import { operatorGroupOption } from '../manifests/valueOptions';
-import { plain, say, shellWord } from '../output';
+import { plain, say } from '../output';
 import { describePlan } from './plan';
 import { planInit, type InitOptions } from './planInit';
 import { secretsVariable } from './secrets';
@@ -134,7 +135,7 @@ async function run(flags: Flags): Promise<void> {
     !flags.manifests &&
       `Install the output of "breakglass manifests --cluster ${cluster}", or the chart, and run doctor again.`,
     plan.changes.length > 0 &&
-      `Start the portal with ${secretsVariable}=${shellWord(secrets)}.`,
+      `Start the portal with ${secretsVariable}=${quoteWords([secrets])}.`,
   ].filter(Boolean);
   await runDoctor(
     {

@@ -1,12 +1,15 @@
-import type { V1Namespace } from '@kubernetes/client-node';
 import {
-  namespaceTier,
+  noExecOptionsOf,
   onlyWarnsIn,
   renderManifests,
+  renderOptionsOf,
   type Manifest,
-  type RenderOptions,
+  type NoExecOptions,
 } from '@tower/plugin-breakglass-node/internal';
-import { collectionOf, type Api } from '../cluster/Api';
+import { collectionOf } from '../cluster/Api';
+import { valuesOf } from '../config/portalConfig';
+import type { CheckedCluster } from '../doctor/CheckedCluster';
+import { flightNamespacesOf } from '../doctor/checks/namespaces';
 import { whoIs } from '../doctor/portalIdentity';
 import { awaitAdmission } from './awaitAdmission';
 import type { Plan } from './plan';
@@ -16,17 +19,18 @@ const pathOf = (object: Manifest) =>
 
 /** Only a first installation. A change to one that serves sessions needs the steps of an upgrade. */
 export async function planInstall(
-  api: Api,
-  options: RenderOptions,
-): Promise<Plan> {
-  const files = renderManifests(options);
+  checked: CheckedCluster,
+): Promise<Partial<Plan>> {
+  const { api, portal, cluster } = checked;
+  const values = valuesOf(portal, cluster);
+  const files = renderManifests(renderOptionsOf(values));
   const objectsIn = (folder: string) =>
     files
       .filter(({ path }) => path.startsWith(folder))
       .flatMap(file => file.objects);
   const [policies, rights] = ['policies/', 'rbac/'].map(objectsIn);
   // It is created last, so without it an earlier run may have stopped half way.
-  if (await api.find(pathOf(rights.at(-1)!))) return { changes: [], notes: [] };
+  if (await api.find(pathOf(rights.at(-1)!))) return {};
 
   const create = async (objects: Manifest[]) => {
     for (const object of objects)
@@ -47,7 +51,7 @@ export async function planInstall(
         },
       },
     ],
-    notes: await whoLosesExec(api, options),
+    notes: await whoLosesExec(checked, noExecOptionsOf(values)),
   };
 }
 
@@ -61,26 +65,21 @@ function asApplied(object: Manifest): Manifest {
 }
 
 async function whoLosesExec(
-  api: Api,
-  options: RenderOptions,
+  checked: CheckedCluster,
+  noExec: NoExecOptions,
 ): Promise<string[]> {
-  const { keys, noExec } = options;
-  const [{ username, groups }, apps] = await Promise.all([
-    whoIs(api),
-    api.list<V1Namespace>('/api/v1/namespaces', `${keys.app},${keys.env}`),
+  const [{ username, groups }, onFlight] = await Promise.all([
+    whoIs(checked.api),
+    flightNamespacesOf(checked),
   ]);
-  const closing = apps.flatMap(
-    ({ metadata: { name = '', labels = {} } = {} }) =>
-      namespaceTier(labels, options).tier === 'flight' &&
-      !onlyWarnsIn(noExec!, name)
-        ? [name]
-        : [],
-  );
+  const closing = onFlight
+    .map(({ name }) => name)
+    .filter(name => !onlyWarnsIn(noExec, name));
   const some = [...closing.slice(0, 10), ...(closing.length > 10 ? ['…'] : [])];
   return [
     closing.length > 0 &&
       `kubectl exec will be refused at once in the namespaces that are already labelled as Flight (${closing.length}): ${some.join(', ')}. To begin with warnings, add --warn-only.`,
-    !noExec?.operatorGroups.some(group => groups.includes(group)) &&
+    !noExec.operatorGroups.some(group => groups.includes(group)) &&
       `You (${username}) are in no operator group, so you too lose kubectl exec on Flight. Your groups are: ${groups.join(', ')}. To keep it, add --operator-group.`,
   ].filter(note => note !== false);
 }

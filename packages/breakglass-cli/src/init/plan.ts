@@ -15,10 +15,10 @@ export interface Plan {
   notes: string[];
 }
 
-export function joinPlans(...plans: Plan[]): Plan {
+export function joinPlans(...plans: Partial<Plan>[]): Plan {
   return {
-    changes: plans.flatMap(({ changes }) => changes),
-    notes: plans.flatMap(({ notes }) => notes),
+    changes: plans.flatMap(({ changes = [] }) => changes),
+    notes: plans.flatMap(({ notes = [] }) => notes),
   };
 }
 

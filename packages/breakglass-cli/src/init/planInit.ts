@@ -1,4 +1,3 @@
-import { renderOptionsOf } from '@tower/plugin-breakglass-node/internal';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Api } from '../cluster/Api';
@@ -11,13 +10,13 @@ import {
   clusterNamed,
   loadConfig,
   portalConfigOf,
-  valuesOf,
   type PortalCluster,
   type PortalConfig,
 } from '../config/portalConfig';
+import { CheckedCluster } from '../doctor/CheckedCluster';
 import { planIdentity } from './identity';
 import { planInstall } from './install';
-import { joinPlans, SourceFile, type Plan } from './plan';
+import { joinPlans, SourceFile } from './plan';
 import { planPlugins, type Workspaces } from './plugins';
 import { planAnchorKey, secretsDirectory, secretsVariable } from './secrets';
 import {
@@ -76,15 +75,18 @@ export async function planInit(options: InitOptions) {
   const account =
     cluster.credential.kubeconfig === credential &&
     cluster.manifests?.serviceAccount;
-  const only = (changes: Plan['changes']) => ({ changes, notes: [] });
   const plan = joinPlans(
-    only(sets('keyFile') ? planAnchorKey(join(secrets, anchorKeyFile)) : []),
-    only(planSettings(new SourceFile(configFile), settings)),
+    {
+      changes: sets('keyFile')
+        ? planAnchorKey(join(secrets, anchorKeyFile))
+        : [],
+    },
+    { changes: planSettings(new SourceFile(configFile), settings) },
     inPortal,
     options.manifests
-      ? await planInstall(api, renderOptionsOf(valuesOf(portal, cluster)))
-      : only([]),
-    only(account ? await planIdentity(api, account, credential) : []),
+      ? await planInstall(new CheckedCluster(api, cluster, portal))
+      : {},
+    { changes: account ? await planIdentity(api, account, credential) : [] },
   );
   return { plan, cluster: name, context, server: api.server, secrets };
 }

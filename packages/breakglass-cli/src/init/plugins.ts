@@ -47,7 +47,7 @@ export function planPlugins(
     planEdits(index, backendPlugin, backendEdits),
     planDependency(app, frontendPlugin, range),
     planFrontend(app, config),
-    { changes: [], notes },
+    { notes },
   );
 }
 
@@ -68,10 +68,14 @@ function rangeOfPlugins(): string {
   );
 }
 
-function planDependency(workspace: string, name: string, range: string): Plan {
+function planDependency(
+  workspace: string,
+  name: string,
+  range: string,
+): Partial<Plan> {
   const file = new SourceFile(join(workspace, 'package.json'));
   const manifest = JSON.parse(file.text);
-  if (manifest.dependencies?.[name]) return { changes: [], notes: [] };
+  if (manifest.dependencies?.[name]) return {};
   // In Yarn's order, so that an install leaves the file alone.
   const dependencies = Object.fromEntries(
     Object.entries({ ...manifest.dependencies, [name]: range }).sort(
@@ -82,11 +86,10 @@ function planDependency(workspace: string, name: string, range: string): Plan {
   const text = `${JSON.stringify({ ...manifest, dependencies }, null, indent)}\n`;
   return {
     changes: file.changeTo(text, [`+ "${name}": "${range}"`]),
-    notes: [],
   };
 }
 
-function planFrontend(app: string, config: Config): Plan {
+function planFrontend(app: string, config: Config): Partial<Plan> {
   const root = join(app, 'src/App.tsx');
   if (
     existsSync(root) &&
@@ -98,7 +101,7 @@ function planFrontend(app: string, config: Config): Plan {
       ),
     );
   return isDiscovered(config)
-    ? { changes: [], notes: [] }
+    ? {}
     : planEdits(root, frontendPlugin, listingEdits);
 }
 
@@ -114,13 +117,16 @@ function isDiscovered(config: Config): boolean {
 }
 
 /** A file gets all of its edits or none, and none if it has the `sign` of an earlier run. */
-function planEdits(path: string, sign: string | RegExp, edits: Edit[]): Plan {
+function planEdits(
+  path: string,
+  sign: string | RegExp,
+  edits: Edit[],
+): Partial<Plan> {
   const added = edits.flatMap(({ shown }) => shown);
   const file = existsSync(path) ? new SourceFile(path) : undefined;
-  if (file?.text.match(sign)) return { changes: [], notes: [] };
+  if (file?.text.match(sign)) return {};
   if (!file || edits.some(({ at }) => file.text.search(at) < 0))
     return {
-      changes: [],
       notes: [
         `${path} is not as create-app leaves it, so add this yourself, as the plugin's README shows: ${added.map(line => line.trim()).join(' ')}`,
       ],
@@ -134,6 +140,5 @@ function planEdits(path: string, sign: string | RegExp, edits: Edit[]): Plan {
       text,
       added.map(line => `+ ${line}`),
     ),
-    notes: [],
   };
 }

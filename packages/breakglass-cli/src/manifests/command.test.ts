@@ -97,6 +97,7 @@ it.each([
   [[...required, '--label', 'app'], 'must be PURPOSE=KEY'],
   [[...required, '--label', 'app=a b'], 'Kubernetes label key'],
   [[...required, '--reaper-api-server', 'http://api'], 'https address'],
+  [[...required, '--reaper-api-server', 'https://api:port'], 'https address'],
   [[...required, '--owners', 'team-shop'], 'must be NAMESPACE=GROUP'],
   [[...required, '--factor', 'mfa'], 'must be CLAIM=VALUE'],
   [[...required, '--issuer', 'http://id.example'], 'https address'],

@@ -1,13 +1,14 @@
 // Merge patches, and not objects to apply: `kubectl apply` would remove the labels of an earlier apply, such as Pod Security's.
 import {
   displayName,
+  quoteWords,
   type SurveyedNamespace,
 } from '@tower/plugin-breakglass-common/internal';
 import { toYaml } from '@tower/plugin-breakglass-node/internal';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { plain, shellWord } from '../output';
+import { plain } from '../output';
 
 const comment = (text: string) => `# ${plain(text).replace(/\p{Z}/gu, ' ')}\n`;
 
@@ -39,7 +40,7 @@ function blockOf(surveyed: SurveyedNamespace): string {
       `For ${components.map(displayName).join(', ') || 'no component yet'}.${counted}`,
     ),
     ...problems.map(comment),
-    `kubectl "$@" patch namespace ${shellWord(namespace)} --type merge --patch-file /dev/stdin <<'EOF' || failed=1\n`,
+    `kubectl "$@" patch namespace ${quoteWords([namespace])} --type merge --patch-file /dev/stdin <<'EOF' || failed=1\n`,
     toYaml([{ metadata }]).replace('---\n', ''),
     'EOF\n',
   ].join('');

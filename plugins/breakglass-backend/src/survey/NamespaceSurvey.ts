@@ -5,9 +5,10 @@ import {
   type SurveyedNamespace,
 } from '@tower/plugin-breakglass-common/internal';
 import {
+  installedName,
   isCopy,
+  isPlatformNamespace,
   namespaceTier,
-  product,
   workloadOf,
   writeWorkload,
 } from '@tower/plugin-breakglass-node/internal';
@@ -35,7 +36,9 @@ interface NamespaceSurveyDeps {
 type Row = SurveyedNamespace & { pinnedOwner?: string };
 
 const namespacesAtOnce = 16;
-const ofThePlatform = new RegExp(`^(kube-|(openshift|${product})(-|$))`);
+/** With doctor's scratch namespaces. */
+const isLeftOut = (name: string) =>
+  isPlatformNamespace(name) || name.startsWith(installedName(''));
 
 const nameOf = ({ metadata }: Namespace | Pod) => metadata?.name ?? '';
 
@@ -67,7 +70,7 @@ export class NamespaceSurvey {
     const namespaces = (await cluster.namespaces()).filter(
       each =>
         !each.metadata?.deletionTimestamp &&
-        (each.metadata?.labels?.[app] || !ofThePlatform.test(nameOf(each))),
+        (each.metadata?.labels?.[app] || !isLeftOut(nameOf(each))),
     );
     const limit = pLimit(namespacesAtOnce);
     return Promise.all(
@@ -126,7 +129,7 @@ export class NamespaceSurvey {
       ...components.flatMap(ref =>
         ownerProblems(ref, index.get(ref), pinnedOwner),
       ),
-      ...this.leftOut(
+      ...this.whyNoPods(
         suggested.filter(({ ref }) => !components.includes(ref)),
         shared,
         pods,
@@ -149,7 +152,7 @@ export class NamespaceSurvey {
   }
 
   /** Components that the catalog points here, and that would get no pod. */
-  private leftOut(apps: App[], shared: boolean, pods: Pod[], place: Place) {
+  private whyNoPods(apps: App[], shared: boolean, pods: Pod[], place: Place) {
     const { labels: keys } = this.deps.settings;
     return apps.flatMap(app =>
       shared

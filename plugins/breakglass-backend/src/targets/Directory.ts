@@ -155,7 +155,7 @@ export class Directory {
     return appOf(entity);
   }
 
-  /** Every component, or those with these annotations. Of each entity, only its name and annotations are read. */
+  /** Every component, or those with these annotations. Of each entity, only its name, annotations and relations are read. */
   async components(annotations: Record<string, string> = {}): Promise<App[]> {
     const filter: Record<string, string> = { kind: 'component' };
     for (const [key, value] of Object.entries(annotations))

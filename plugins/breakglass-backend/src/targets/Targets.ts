@@ -277,15 +277,16 @@ export class Targets {
     };
   }
 
-  /** One for each pod, where the namespace is shared. */
+  /** One for each pod, where the namespace is shared and its pods are told apart by Backstage's id. */
   private async doubts(
     app: App,
     { shared }: Membership,
     place: Place,
     pods: Pod[],
   ): Promise<(Doubt | undefined)[]> {
-    if (!shared || pods.length === 0) return [];
     const { directory, keys } = this.deps;
+    if (!shared || pods.length === 0 || keys.component !== kubernetesId)
+      return [];
     const declaring = await directory.components({
       [kubernetesId]: app.entity.metadata.name,
     });

@@ -59,7 +59,7 @@ const requirementPattern =
   /^(?<not>!\s*)?(?<key>[\w./-]+)(\s*(?<sign>==?|!=)\s*(?<value>[\w.-]*)|\s+(?<word>in|notin)\s*\((?<set>[\w.,\s-]*)\))?$/;
 
 /** In kubectl's syntax. */
-export function parseSelector(text: string): Requirement[] | undefined {
+function parseSelector(text: string): Requirement[] | undefined {
   if (text.length > longestSelector) return undefined;
   const requirements: Requirement[] = [];
   for (const part of text.split(/,(?![^(]*\))/)) {

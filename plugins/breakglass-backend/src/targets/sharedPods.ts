@@ -32,8 +32,7 @@ export function doubtAbout(
   keys: LabelKeys,
 ): Doubt | undefined {
   const { labels = {}, annotations = {} } = pod.metadata ?? {};
-  if (keys.component !== kubernetesId || annotations[keys.entity])
-    return undefined;
+  if (annotations[keys.entity]) return undefined;
   const rivals = declaring.filter(
     ({ ref, owners, entity }) =>
       ref !== app.ref &&

@@ -80,6 +80,7 @@ export const manifestOptionsSchema = z.strictObject({
   reaperApiServer: z
     .string()
     .regex(/^https:\/\/[^\s/]\S*$/, 'must be an https address')
+    .refine(url => URL.canParse(url), 'must be an https address')
     .optional()
     .describe(
       'Where pods reach the API server, if not at the kubernetes Service.',
@@ -140,6 +141,15 @@ function accountOf(text: string): Identity {
   return { kind: 'ServiceAccount', namespace, name };
 }
 
+/** Undefined unless the options name exactly one. */
+export function identityIn({
+  serviceAccount,
+  user,
+}: Partial<ManifestOptions>): Identity | undefined {
+  if (!serviceAccount === !user) return undefined;
+  return user ? identityOf(user) : accountOf(serviceAccount!);
+}
+
 export function noExecOptionsOf(options: ManifestOptions): NoExecOptions {
   const { operatorGroups, warnOnly, warnIn, refuseIn } = options;
   if (warnOnly && warnIn.length > 0) throw new Error(valueFaults.warnIn);
@@ -155,10 +165,11 @@ export function noExecOptionsOf(options: ManifestOptions): NoExecOptions {
 }
 
 export function renderOptionsOf(values: Values): RenderOptions {
-  const { serviceAccount, user, owners, responders, admins } = values;
-  if (!serviceAccount === !user) throw new Error(valueFaults.identity);
+  const { owners, responders, admins } = values;
+  const identity = identityIn(values);
+  if (!identity) throw new Error(valueFaults.identity);
   return {
-    identity: user ? identityOf(user) : accountOf(serviceAccount!),
+    identity,
     image: values.image,
     groundCluster: values.ground,
     approval: values.approval,

@@ -1,7 +1,7 @@
 import type { V1Namespace, V1PodList } from '@kubernetes/client-node';
 import {
+  isPlatformNamespace,
   namespaceTier,
-  reaperIdentity,
 } from '@tower/plugin-breakglass-node/internal';
 import { ok, warn, type Finding } from '../finding';
 import type { CheckedCluster } from '../CheckedCluster';
@@ -61,9 +61,7 @@ export async function checkNamespaces(
     '/api/v1/namespaces/default/pods?limit=1',
   );
   const isSystem = (name: string) =>
-    name.startsWith('kube-') ||
-    /^openshift(-|$)/.test(name) ||
-    name === reaperIdentity.namespace ||
+    isPlatformNamespace(name) ||
     name === cluster.manifests?.serviceAccount?.split('/')[0] ||
     (name === 'default' && inDefault.items.length === 0);
   const tierOf = ({ labels }: Namespace) =>

@@ -29,7 +29,7 @@ export function onlyWarnsIn(
   return warnOnly !== exceptions.includes(namespace);
 }
 
-/** Who may exec on Flight, in words that differ whenever the options do. */
+/** Who may exec on Flight, in words that differ whenever the answer does. */
 export function describeNoExec(options: NoExecOptions): string {
   const accounts = options.serviceAccounts.map(name =>
     name === '*' ? 'every service account' : name,
