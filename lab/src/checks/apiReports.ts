@@ -5,8 +5,9 @@ import {
   ExtractorLogLevel,
   CompilerState,
 } from '@microsoft/api-extractor';
-import { readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { inCheckout, inLab } from '../paths.ts';
+import { sortUnions } from './sortUnions.ts';
 
 const update = process.argv.includes('--update');
 const packages = readdirSync(inCheckout('plugins'));
@@ -21,6 +22,8 @@ const ignored = { logLevel: ExtractorLogLevel.None };
 
 function configOf(name: string): ExtractorConfig {
   const projectFolder = inCheckout('plugins', name);
+  const reportFolder = inLab('api-reports', name);
+  mkdirSync(reportFolder, { recursive: true });
   return ExtractorConfig.prepare({
     configObjectFullPath: undefined,
     packageJsonFullPath: `${projectFolder}/package.json`,
@@ -44,8 +47,8 @@ function configOf(name: string): ExtractorConfig {
       apiReport: {
         enabled: true,
         reportFileName: 'report',
-        reportFolder: projectFolder,
-        reportTempFolder: inLab('api-reports', name),
+        reportFolder,
+        reportTempFolder: reportFolder,
       },
       messages: {
         extractorMessageReporting: {
@@ -61,13 +64,25 @@ function configOf(name: string): ExtractorConfig {
 
 const configs = packages.map(configOf);
 const compilerState = CompilerState.create(configs[0]);
-const failed = configs.filter(
-  config =>
-    !Extractor.invoke(config, { compilerState, localBuild: update }).succeeded,
-);
-if (failed.length > 0) {
-  console.error(
-    'An API report is out of date. If the change is meant, run: yarn api-reports',
-  );
-  process.exitCode = 1;
+for (const config of configs) {
+  const { succeeded } = Extractor.invoke(config, {
+    compilerState,
+    localBuild: true,
+  });
+  const [{ fileName }] = config.reportConfigs;
+  const report = readFileSync(
+    `${config.reportFolder}/${fileName}`,
+    'utf8',
+  ).replace(/(?<=```ts\n).*(?=```)/s, sortUnions);
+  const committed = `${config.projectFolder}/${fileName}`;
+  if (!succeeded) {
+    process.exitCode = 1;
+  } else if (update) {
+    writeFileSync(committed, report);
+  } else if (readFileSync(committed, 'utf8') !== report) {
+    console.error(
+      `${committed} is out of date. If the change is meant, run: yarn api-reports`,
+    );
+    process.exitCode = 1;
+  }
 }

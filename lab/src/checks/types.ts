@@ -56,7 +56,12 @@ export async function types(): Promise<Tally> {
     await checkIfChanged(
       'API reports',
       ['node', script],
-      [script, 'dist-types/plugins/**/*.d.ts', 'plugins/*/report.api.md'],
+      [
+        script,
+        'lab/src/checks/sortUnions.ts',
+        'dist-types/plugins/**/*.d.ts',
+        'plugins/*/report.api.md',
+      ],
     ),
   );
   return sum(results);
