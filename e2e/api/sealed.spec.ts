@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { createDecipheriv, randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { globSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { inLab, run, TEST_BUCKET, webPodSpec } from 'lab';
 import { expect, test } from '../support/fixtures.ts';
@@ -21,19 +21,23 @@ function disguises(text) {
   ];
 }
 
+// Other tests' pods and the database's side files come and go, so both of these pass over what has just gone.
 function filesUnder(directory) {
-  return readdirSync(directory, { recursive: true })
+  return globSync('**', { cwd: directory })
     .map(name => join(directory, name))
     .filter(path => statSync(path, { throwIfNoEntry: false })?.isFile());
 }
 
 function holding(files, text) {
-  // Other tests' pods come and go meanwhile.
-  return files.filter(
-    file =>
-      existsSync(file) &&
-      disguises(text).some(form => readFileSync(file).includes(form)),
-  );
+  return files.filter(file => {
+    try {
+      const content = readFileSync(file);
+      return disguises(text).some(form => content.includes(form));
+    } catch (error) {
+      if (error.code === 'ENOENT') return false;
+      throw error;
+    }
+  });
 }
 
 test('a Secret that is printed reaches no log, and an operator who attaches can neither read nor type', async ({
