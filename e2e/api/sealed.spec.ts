@@ -29,10 +29,11 @@ function filesUnder(directory) {
 }
 
 function holding(files, text) {
+  const forms = disguises(text);
   return files.filter(file => {
     try {
       const content = readFileSync(file);
-      return disguises(text).some(form => content.includes(form));
+      return forms.some(form => content.includes(form));
     } catch (error) {
       if (error.code === 'ENOENT') return false;
       throw error;

@@ -5,7 +5,7 @@ import {
   catalogDirectory,
   catalogUrl,
   listOf,
-  run,
+  renderManifests,
   startControlPlane,
   waitFor,
   waitForEntities,
@@ -62,15 +62,9 @@ function entitiesOf(names: string[]) {
 
 /** Answers the path of break-glass's kubeconfig. */
 async function install(kubeconfig: string): Promise<string> {
-  const input = await run([
-    'breakglass',
-    'manifests',
-    '--service-account',
-    'default/portal',
-    '--image',
-    process.env.LAB_DEBUG_IMAGE ?? '',
-  ]);
-  await kubectl(['apply', '--filename=-'], { kubeconfig, input });
+  const image = process.env.LAB_DEBUG_IMAGE ?? '';
+  const account = { namespace: 'default', name: 'portal' };
+  await apply(await renderManifests(image, account), { kubeconfig });
   await kubectl(['create', 'serviceaccount', 'portal'], { kubeconfig });
   const token = (
     await kubectl(['create', 'token', 'portal'], { kubeconfig })

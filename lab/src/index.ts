@@ -18,7 +18,11 @@ export {
   PYTHON_IMAGE,
   WAYS_IMAGE,
 } from './cluster/imageNames.ts';
-export { applyManifests, renderLabManifests } from './cluster/manifests.ts';
+export {
+  applyManifests,
+  renderLabManifests,
+  renderManifests,
+} from './cluster/manifests.ts';
 export { callCluster, readFromCluster } from './cluster/call.ts';
 export { listOf } from './cluster/kubectl.ts';
 export { pki } from './cluster/pki.ts';
