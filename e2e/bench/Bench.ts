@@ -1,20 +1,18 @@
-import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
 import type { SessionRequest } from '@tower/plugin-breakglass-common/internal';
-import { BUSYBOX_IMAGE, claimPort } from 'lab';
-import { WebSocket } from 'ws';
+import { BUSYBOX_IMAGE } from 'lab';
 import { Client, requestFor } from '../api/Client.ts';
 import { createApp, type TestApp } from '../support/app.ts';
-import {
-  type OwnPortal,
-  type PortalOptions,
-  startPortal,
-} from '../support/portal.ts';
+import { type Database, MeteredPortal } from './MeteredPortal.ts';
 import { startOurs, type Tty } from './ttys.ts';
 
-export type Database = NonNullable<PortalOptions['database']>;
+export type { Database };
 
-const MiB = 1024 * 1024;
+export interface BenchOptions {
+  /** How many more owners the app has, and a pod for each. */
+  crowd?: number;
+  /** Merged over the portal's configuration. */
+  config?: object;
+}
 
 /** It requests nothing. A small node has no room for a crowd of the demo app's pods, or of copies. */
 const smallPod = {
@@ -26,47 +24,31 @@ const smallPod = {
 
 /** A portal of its own with everything on, and an app in it. */
 export class Bench {
-  readonly database: Database;
-  readonly portal: OwnPortal;
+  readonly portal: MeteredPortal;
   readonly app: TestApp;
-  readonly owner: Client;
-  private readonly inspectorPort: number;
+  owner: Client;
+  /** For each `kubectl` that is a baseline. */
+  kubectlFlags = '';
 
-  static async open(database: Database, crowd = 0): Promise<Bench> {
-    const inspectorPort = claimPort();
-    const env = {
-      NODE_OPTIONS: `--inspect=127.0.0.1:${inspectorPort}`,
-      LAB_METRICS_PORT: `${claimPort()}`,
-    };
-    const portal = await startPortal({
-      database,
-      env,
-      pages: true,
-      unbundled: true,
-    });
+  static async open(
+    database: Database,
+    { crowd = 0, config }: BenchOptions = {},
+  ): Promise<Bench> {
+    const portal = await MeteredPortal.start(database, config);
     return new Bench(
-      database,
       portal,
       await createApp({
         portal,
         crowd,
         ...(crowd > 0 && { replicas: crowd, podSpec: smallPod }),
       }),
-      inspectorPort,
     );
   }
 
-  private constructor(
-    database: Database,
-    portal: OwnPortal,
-    app: TestApp,
-    inspectorPort: number,
-  ) {
-    this.database = database;
+  private constructor(portal: MeteredPortal, app: TestApp) {
     this.portal = portal;
     this.app = app;
     this.owner = new Client(app.owner, portal);
-    this.inspectorPort = inspectorPort;
   }
 
   async request(
@@ -84,42 +66,6 @@ export class Bench {
     const tty = await startOurs(client, id);
     await tty.prompt();
     return { id, tty };
-  }
-
-  /** What the backend's main thread holds after a full collection. */
-  async heldMiB(): Promise<number> {
-    const targets = await fetch(`http://127.0.0.1:${this.inspectorPort}/json`);
-    const [{ webSocketDebuggerUrl }] = (await targets.json()) as Record<
-      string,
-      string
-    >[];
-    const socket = new WebSocket(webSocketDebuggerUrl);
-    await once(socket, 'open');
-    const call = async (method: string, params = {}) => {
-      socket.send(JSON.stringify({ id: 1, method, params }));
-      return JSON.parse(
-        `${await once(socket, 'message').then(([data]) => data)}`,
-      ).result;
-    };
-    await call('HeapProfiler.collectGarbage');
-    const { result } = await call('Runtime.evaluate', {
-      expression: 'process.memoryUsage()',
-      returnByValue: true,
-    });
-    socket.close();
-    return (result.value.heapUsed + result.value.external) / MiB;
-  }
-
-  /** The most that the whole process has resident while `work` runs. */
-  async peakMiB(work: () => Promise<unknown>): Promise<number> {
-    const proc = `/proc/${this.portal.backend.pid}`;
-    writeFileSync(`${proc}/clear_refs`, '5');
-    await work();
-    return (
-      Number(
-        /VmHWM:\s*(\d+)/.exec(readFileSync(`${proc}/status`, 'utf8'))![1],
-      ) / 1024
-    );
   }
 
   async close(): Promise<void> {

@@ -32,7 +32,7 @@ export async function crowd(bench: Bench): Promise<Figure[]> {
   await first.tty.close();
   await bench.owner.settles(first.id);
 
-  const empty = await bench.heldMiB();
+  const empty = await bench.portal.heldMiB();
   const sessions = [];
   for (let at = 0; at < crowdSize; at += 10)
     sessions.push(
@@ -46,7 +46,7 @@ export async function crowd(bench: Bench): Promise<Figure[]> {
         ),
       )),
     );
-  const idle = await bench.heldMiB();
+  const idle = await bench.portal.heldMiB();
   const ours = sessions.map(({ tty }) => tty);
   const theirs = await rawShells(bench, crowdSize);
   const loaded = await interleave(5, besideFlood(ours), besideFlood(theirs));
@@ -58,12 +58,12 @@ export async function crowd(bench: Bench): Promise<Figure[]> {
   const beside = await interleave(
     3,
     async () => {
-      const before = await bench.heldMiB();
+      const before = await bench.portal.heldMiB();
       stalled.acknowledges = false;
       stalled.type(flood(8e10));
       await sleep(1000);
       const samples = await echoes(typists, 6 * typists.length);
-      grew.push(1024 * ((await bench.heldMiB()) - before));
+      grew.push(1024 * ((await bench.portal.heldMiB()) - before));
       stalled.acknowledges = true;
       await attachOurs(clients[crowdSize - 1], id, stalled);
       stalled.type('\x03');
@@ -90,6 +90,7 @@ export async function crowd(bench: Bench): Promise<Figure[]> {
       'MB/s',
       '50 `kubectl attach -it`',
       loaded.map(rounds => rounds.map(({ rate }) => rate)),
+      { atLeast: 0.5 },
     ),
     compare(
       'Echo p50 beside a stalled browser',

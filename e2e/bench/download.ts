@@ -95,8 +95,8 @@ export async function download(bench: Bench): Promise<Figure[]> {
       Promise.all([ours(1024).finally(() => (isCopying = false)), type()]),
     )();
 
-    const small = await bench.peakMiB(() => ours(128));
-    const large = await bench.peakMiB(() => ours(1024));
+    const small = await bench.portal.peakMiB(() => ours(128));
+    const large = await bench.portal.peakMiB(() => ours(1024));
     const log = await kubectl(['logs', pod, '-c', `breakglass-${id}`], {
       namespace,
     });

@@ -10,7 +10,7 @@ import { compare, type Figure, interleave, timed } from './figures.ts';
 const refTerm = (ref: string) =>
   `§${createHash('sha256').update(ref).digest('hex').slice(0, 12)}`;
 
-function databaseOf({ database, portal: { name } }: Bench): Knex {
+function databaseOf({ portal: { name, database } }: Bench): Knex {
   return database === 'sqlite'
     ? knex({
         client: 'better-sqlite3',
@@ -72,7 +72,7 @@ async function fill(bench: Bench, count: number): Promise<void> {
       await trx.batchInsert('passages', indexed, 400);
     });
   }
-  if (bench.database === 'postgres') await db.raw('vacuum analyze');
+  if (bench.portal.database === 'postgres') await db.raw('vacuum analyze');
   await db.destroy();
 }
 
@@ -93,7 +93,7 @@ const calls = [
 ] as const;
 
 export async function history(large: Bench): Promise<Figure[]> {
-  const small = await Bench.open(large.database);
+  const small = await Bench.open(large.portal.database);
   try {
     await fill(small, 10_000);
     await fill(large, 100_000);

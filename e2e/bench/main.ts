@@ -4,19 +4,22 @@ import { parseArgs } from 'node:util';
 import { Bench, type Database } from './Bench.ts';
 import { broker } from './broker.ts';
 import { crowd, crowdSize } from './crowd.ts';
+import { distance } from './distance.ts';
 import { download } from './download.ts';
 import { type Figure, tableHead, tableRow } from './figures.ts';
 import { history } from './history.ts';
 import { memory } from './memory.ts';
 import { player } from './player.ts';
+import { seal } from './seal.ts';
 import { survey } from './survey.ts';
 import { takeover } from './takeover.ts';
 import { relay, starts } from './terminal.ts';
+import { thousand } from './thousand.ts';
 
 const onBench =
   (run: (bench: Bench) => Promise<Figure[]>, people = 0) =>
   async (database: Database) => {
-    const bench = await Bench.open(database, people);
+    const bench = await Bench.open(database, { crowd: people });
     return run(bench).finally(() => bench.close());
   };
 
@@ -26,6 +29,9 @@ const groups: Record<string, (database: Database) => Promise<Figure[]>> = {
   broker: onBench(broker),
   download: onBench(download),
   crowd: onBench(crowd, crowdSize),
+  seal: onBench(seal),
+  thousand,
+  distance: async database => (database === 'postgres' ? distance() : []),
   history: onBench(history),
   player: onBench(player),
   memory: onBench(memory),

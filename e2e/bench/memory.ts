@@ -22,10 +22,10 @@ export async function memory(bench: Bench): Promise<Figure[]> {
   async function peaks(megabytes: number) {
     const over = new AbortController();
     const held: number[] = [];
-    const resident = await bench.peakMiB(async () => {
+    const resident = await bench.portal.peakMiB(async () => {
       const living = life(megabytes).finally(() => over.abort());
       while (!over.signal.aborted) {
-        held.push(await bench.heldMiB());
+        held.push(await bench.portal.heldMiB());
         await Promise.race([living, sleep(1000)]);
       }
       await living;

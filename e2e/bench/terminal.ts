@@ -34,7 +34,7 @@ export async function starts(bench: Bench): Promise<Figure[]> {
   async function theirs(copy?: string) {
     const began = performance.now();
     const tty = startKubectl(
-      app.namespace,
+      bench,
       `debug ${app.pod} -it --quiet --profile=restricted --image=${image} ${copy ? `--copy-to=${copy}` : ''} -- bash`,
     );
     await tty.prompt();
@@ -62,7 +62,7 @@ export async function starts(bench: Bench): Promise<Figure[]> {
   );
   return [
     compare('Start to first prompt, live', 'ms', '`kubectl debug -it`', live, {
-      atMost: 0.8,
+      atMost: 0.5,
     }),
     compare(
       'Start to first prompt, default copy',
@@ -82,7 +82,8 @@ export async function starts(bench: Bench): Promise<Figure[]> {
 }
 
 /** Plain shells of the same image, each attached by a kubectl of its own. */
-export async function rawShells({ app }: Bench, count: number): Promise<Tty[]> {
+export async function rawShells(bench: Bench, count: number): Promise<Tty[]> {
+  const { app } = bench;
   const name = `shells-${count}`;
   const containers = Array.from({ length: count }, (_, index) => ({
     name: `shell-${index}`,
@@ -106,7 +107,7 @@ export async function rawShells({ app }: Bench, count: number): Promise<Tty[]> {
   const ttys: Tty[] = [];
   for (const container of containers) {
     const tty = startKubectl(
-      app.namespace,
+      bench,
       `attach ${name} -it --quiet -c ${container.name}`,
     );
     await tty.prompt();
@@ -132,15 +133,14 @@ export async function echoes(ttys: Tty[], keys: number): Promise<number[]> {
 export const percentiles = (sides: number[][][], share: number) =>
   sides.map(rounds => rounds.map(samples => percentile(samples, share)));
 
-export async function relay(bench: Bench): Promise<Figure[]> {
+export async function relay(bench: Bench, keys = 300): Promise<Figure[]> {
   const { id, tty: ours } = await bench.shell();
   const [theirs] = await rawShells(bench, 1);
   const baseline = '`kubectl attach -it`';
 
   const typing = (tty: Tty) => async () => {
     const samples: number[] = [];
-    for (let line = 0; line < 6; line++)
-      samples.push(...(await echoes([tty], 50)));
+    while (samples.length < keys) samples.push(...(await echoes([tty], 50)));
     return samples;
   };
   const typed = await interleave(7, typing(ours), typing(theirs));
@@ -160,11 +160,11 @@ export async function relay(bench: Bench): Promise<Figure[]> {
   await bench.owner.settles(id);
   return [
     compare('Keystroke echo, p50', 'ms', baseline, percentiles(typed, 0.5), {
-      atMost: 4,
+      atMost: bench.portal.database === 'sqlite' ? 2.5 : 3.5,
     }),
     compare('Keystroke echo, p99', 'ms', baseline, percentiles(typed, 0.99), {
       atMost: 4,
     }),
-    compare('Output flood', 'MB/s', baseline, flooded, { atLeast: 0.7 }),
+    compare('Output flood', 'MB/s', baseline, flooded, { atLeast: 0.9 }),
   ];
 }

@@ -4,6 +4,7 @@ import { EventEmitter, once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { WebSocket } from 'ws';
 import type { Client } from '../api/Client.ts';
+import type { Bench } from './Bench.ts';
 
 export class Tty extends EventEmitter<{ output: [] }> {
   received = 0;
@@ -76,8 +77,11 @@ export async function attachOurs(
 }
 
 /** kubectl reads its keys from a real terminal. Its output comes straight here, which is the quickest that it can. */
-export function startKubectl(namespace: string, args: string): Tty {
-  const command = `exec kubectl --namespace ${namespace} ${args} >&3`;
+export function startKubectl(
+  { app, kubectlFlags }: Bench,
+  args: string,
+): Tty {
+  const command = `exec kubectl ${kubectlFlags} --namespace ${app.namespace} ${args} >&3`;
   const child = spawn(
     'script',
     ['--quiet', '--command', command, '/dev/null'],

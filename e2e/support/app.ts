@@ -26,6 +26,8 @@ export interface Account {
 
 export interface AppOptions extends NamespaceOptions {
   portal?: Portal;
+  /** For a cluster that must know it beforehand. By default it is random. */
+  name?: string;
   /** The text of its `cicd.yaml`. Without it there is no such file. */
   cicd?: string;
   /** How many more owners it has, for sessions side by side. */
@@ -97,12 +99,12 @@ function entitiesOf(app: string, members: string[], inTeam = true) {
 /** A component, its people and a namespace that no other test knows of. */
 export async function createApp({
   portal = labPortal,
+  name = `app-${randomBytes(4).toString('hex')}`,
   cicd,
   crowd: crowdSize = 0,
   metadata,
   ...firstNamespace
 }: AppOptions = {}): Promise<TestApp> {
-  const name = `app-${randomBytes(4).toString('hex')}`;
   const directory = join(catalogDirectory, name);
   const members = [
     'owner',

@@ -5,6 +5,7 @@ export {
   localUrl,
   minioUrl,
   nodeAddress,
+  ports,
   postgresUrl,
 } from './addresses.ts';
 export {

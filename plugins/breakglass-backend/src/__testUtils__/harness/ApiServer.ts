@@ -49,14 +49,15 @@ export function parseCall(method: string, url: URL): ApiCall {
 export class ApiServer extends HttpService {
   /** Each change that a backend made, such as `create rolebindings`. */
   readonly writes: string[] = [];
-  private objects = [];
+  /** How many calls it has answered. */
+  calls = 0;
+  /** By resource. */
+  private readonly objects: Record<string, object[]> = {};
 
   /** The objects themselves, so a test changes the cluster by changing one. */
   list(resource: string, namespace?: string) {
-    return this.objects.filter(
-      ({ kind, metadata }) =>
-        resourceOf(kind) === resource &&
-        (!namespace || metadata.namespace === namespace),
+    return (this.objects[resource] ?? []).filter(
+      ({ metadata }) => !namespace || metadata.namespace === namespace,
     );
   }
 
@@ -68,15 +69,20 @@ export class ApiServer extends HttpService {
 
   create(object) {
     const metadata = { uid: randomUUID(), ...object.metadata };
-    this.objects.push({ ...object, metadata });
-    return this.objects.at(-1);
+    const created = { ...object, metadata };
+    (this.objects[resourceOf(object.kind)] ??= []).push(created);
+    return created;
   }
 
   delete(object): void {
-    this.objects = this.objects.filter(other => other !== object);
+    const resource = resourceOf(object.kind);
+    this.objects[resource] = this.list(resource).filter(
+      other => other !== object,
+    );
   }
 
   protected answer({ method, url, body }: Call): Answer {
+    this.calls++;
     const call = parseCall(method, url);
     if (!call.resource) {
       const resources = kinds.map(kind => ({ kind, name: resourceOf(kind) }));

@@ -202,7 +202,7 @@ function portForward(webSocket, port: number): void {
     .on('close', () => server.destroy());
 }
 
-function webPod(namespace: string, name: string) {
+export function webPod(namespace: string, name: string) {
   const controller = { kind: 'ReplicaSet', name: 'web', uid: namespace };
   return {
     kind: 'Pod',

@@ -66,10 +66,15 @@ export abstract class HttpService extends Service {
 
   protected abstract answer(call: Call): Answer | Promise<Answer>;
 
-  protected async newLink(): Promise<Link> {
+  /** Answers its port. */
+  async listen(): Promise<number> {
     if (!this.server.listening)
       await once(this.server.listen(0, '127.0.0.1'), 'listening');
-    return Link.to(this.server.address().port);
+    return this.server.address().port;
+  }
+
+  protected async newLink(): Promise<Link> {
+    return Link.to(await this.listen());
   }
 
   close(): void {

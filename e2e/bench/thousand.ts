@@ -1,0 +1,179 @@
+import { fork } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { inCheckout, postgresUrl, run } from 'lab';
+import { Client, requestFor } from '../api/Client.ts';
+import { createApp, signInAccount } from '../support/app.ts';
+import { alone, compare, type Figure, percentile } from './figures.ts';
+import { type Database, MeteredPortal } from './MeteredPortal.ts';
+import { startOurs, type Tty } from './ttys.ts';
+
+const [few, many] = [100, 1000];
+const sessionsPerPerson = 3;
+const namespace = 'crowded';
+const idleSeconds = 30;
+
+/** The test harness's API server, which runs real supervisors and shells as processes. */
+async function startCluster(app: string) {
+  const harness = 'plugins/breakglass-backend/src/__testUtils__/harness';
+  const child = fork(
+    inCheckout(harness, 'clusterProcess.ts'),
+    [app, namespace, `${many}`],
+    { execArgv: ['--require=@backstage/cli/config/nodeTransform.cjs'] },
+  );
+  const [{ port, image }] = await once(child, 'message');
+  const lab = { name: 'lab', url: `http://127.0.0.1:${port}`, skipTLSVerify: true };
+  return {
+    image,
+    locator: { type: 'config', clusters: [lab] },
+    async calls(): Promise<number> {
+      child.send('calls');
+      return (await once(child, 'message'))[0].calls;
+    },
+    async stop() {
+      child.disconnect();
+      await once(child, 'exit');
+    },
+  };
+}
+
+/** Every tenth types five keys a second, each at a pace of its own. Answers each round's p99. */
+async function typingRounds(ttys: Tty[]): Promise<number[]> {
+  const typists = ttys.filter((_, at) => at % 10 === Math.floor(at / 10) % 10);
+  const rounds: number[] = [];
+  for (let round = 0; round <= 5; round++) {
+    const samples: number[] = [];
+    await Promise.all(
+      typists.map(async tty => {
+        for (let key = 0; key < 50; key++) {
+          await sleep(400 * Math.random());
+          samples.push(await tty.echo());
+        }
+        tty.type('\x15');
+      }),
+    );
+    await sleep(500);
+    if (round > 0) rounds.push(percentile(samples, 0.99));
+  }
+  return rounds;
+}
+
+async function databaseWork(name: string): Promise<number[]> {
+  const row = await run([
+    ...['psql', postgresUrl, '--no-align', '--tuples-only'],
+    `--command=select xact_commit, tup_inserted + tup_updated + tup_deleted, (pg_current_wal_lsn() - '0/0') / 1024 from pg_stat_database where datname = '${name}'`,
+  ]);
+  return row.split('|').map(Number);
+}
+
+/** Half of the sessions are live and half are copies. On PostgreSQL two backends share them. */
+export async function thousand(database: Database): Promise<Figure[]> {
+  const name = `app-${randomBytes(4).toString('hex')}`;
+  const prefix = `${name.replace('-', '_')}_`;
+  const cluster = await startCluster(name);
+  const config = {
+    backend: { database: database === 'postgres' ? { prefix } : {} },
+    kubernetes: { clusterLocatorMethods: [cluster.locator] },
+    glidepath: {
+      breakglass: {
+        image: cluster.image,
+        limits: { sessionsPerPerson },
+        clocks: { idle: { minutes: 30 } },
+      },
+    },
+  };
+  const portals = [await MeteredPortal.start(database, config)];
+  if (database === 'postgres')
+    portals.push(await MeteredPortal.start(database, config));
+  const app = await createApp({
+    name,
+    portal: portals[0],
+    crowd: Math.ceil(many / sessionsPerPerson),
+  });
+
+  const ttys: Tty[] = [];
+  async function openUpTo(count: number): Promise<void> {
+    let next = ttys.length;
+    const opener = async () => {
+      for (let at = next++; at < count; at = next++) {
+        const person = Math.floor(at / sessionsPerPerson);
+        const portal = portals[person % portals.length];
+        const account = app.crowd[person];
+        const client = new Client(
+          portal === app.portal
+            ? account
+            : await signInAccount(account.name, portal),
+          portal,
+        );
+        const { id } = await client.post(
+          '/sessions',
+          requestFor(app, {
+            namespace,
+            pod: `web-${at}`,
+            ...(at % 2 && { mode: 'live', restart: false }),
+          }),
+        );
+        ttys[at] = await startOurs(client, id);
+        await ttys[at].prompt();
+      }
+    };
+    await Promise.all(Array.from({ length: 4 }, opener));
+  }
+
+  const costs = [
+    ['API server calls', ''],
+    ['Database transactions', ''],
+    ['Database rows written', ''],
+    ['WAL', 'KiB'],
+  ];
+  const work = async () => [
+    await cluster.calls(),
+    ...(database === 'postgres'
+      ? await databaseWork(`${prefix}breakglass`)
+      : []),
+  ];
+  async function measureAt(count: number) {
+    await openUpTo(count);
+    let p99s: number[] = [];
+    const resident = await portals[0].peakMiB(
+      async () => (p99s = await typingRounds(ttys)),
+    );
+    const held = await portals[0].heldMiB();
+    // PostgreSQL publishes an idle connection's counts this late.
+    await sleep(10_000);
+    const before = await work();
+    await sleep(1000 * idleSeconds);
+    const idle = (await work()).map((total, at) => total - before[at]);
+    return { p99s, resident, held, idle };
+  }
+
+  try {
+    const small = await measureAt(few);
+    const large = await measureAt(many);
+    return [
+      compare(
+        `Echo p99 at ${many} sessions, a tenth typing`,
+        'ms',
+        `at ${few}`,
+        [large.p99s, small.p99s],
+        { atMost: 3 },
+      ),
+      ...(['held', 'resident'] as const).map(kind =>
+        compare(`A backend's ${kind} memory`, 'MiB', `at ${few}`, [
+          [large[kind]],
+          [small[kind]],
+        ]),
+      ),
+      // The difference leaves out what a backend costs with no session.
+      ...large.idle.map((total, at) =>
+        alone(`${costs[at][0]} of an idle session, a minute`, costs[at][1], [
+          ((total - small.idle[at]) / (many - few)) * (60 / idleSeconds),
+        ]),
+      ),
+    ];
+  } finally {
+    await Promise.all(portals.map(({ backend }) => backend.kill()));
+    await Promise.all([cluster.stop(), app.remove()]);
+  }
+}
