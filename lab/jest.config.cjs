@@ -1,11 +1,11 @@
 // Backstage's settings for jest, changed so that a test file loads its libraries sooner.
 const backstageConfig = require('@backstage/cli/config/jest');
+const { stubbedPackages } = require('./cloudStubs.cjs');
 
 const JAVASCRIPT = '\\.(mjs|cjs|js)$';
 
 // Backstage's mocks import a thousand modules of these clients, and no test calls one.
-const UNUSED =
-  '^(@azure/.*|@google-cloud/.*|@keyv/(memcache|redis|valkey)|testcontainers)$';
+const STUBBED = `${stubbedPackages}|^testcontainers$`;
 
 module.exports = backstageConfig.then(config => ({
   ...config,
@@ -18,7 +18,7 @@ module.exports = backstageConfig.then(config => ({
       runtime: require.resolve('./jest.runtime.cjs'),
       moduleNameMapper: {
         ...project.moduleNameMapper,
-        [UNUSED]: require.resolve('./unused.cjs'),
+        [STUBBED]: require.resolve('./cloudStubs.cjs'),
       },
       transform: {
         ...project.transform,

@@ -59,7 +59,7 @@ function program(
   const sources = [
     'yarn.lock',
     bundler,
-    'lab/{unused.cjs,src/install/launcher.cjs}',
+    'lab/{cloudStubs.cjs,src/install/launcher.cjs}',
     `{${workspace},plugins/breakglass-common,plugins/breakglass-node}/{package.json,src/**}`,
     ...moreSources,
   ];

@@ -2,11 +2,12 @@
 import { loadConfigSchema } from '@backstage/config-loader';
 import { build, type Plugin } from 'esbuild';
 import { chmodSync, copyFileSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-const UNUSED = '^(@azure/|@google-cloud/|@keyv/(memcache|redis|valkey))';
-const STAND_IN = join(import.meta.dirname, '../../unused.cjs');
+const STUBS = join(import.meta.dirname, '../../cloudStubs.cjs');
+const { stubbedPackages } = createRequire(import.meta.url)(STUBS);
 
 const program = process.argv[2];
 const beside = (name: string) => join(dirname(program), name);
@@ -44,7 +45,7 @@ const kubernetesPluginApart: Plugin = {
 const noOtherClouds: Plugin = {
   name: 'no other clouds',
   setup({ onResolve }) {
-    onResolve({ filter: new RegExp(UNUSED) }, () => ({ path: STAND_IN }));
+    onResolve({ filter: new RegExp(stubbedPackages) }, () => ({ path: STUBS }));
   },
 };
 
