@@ -1,5 +1,7 @@
 import type { RbacV1Subject } from '@kubernetes/client-node';
 
+export const rbacGroup = 'rbac.authorization.k8s.io';
+
 /** Who the portal is to a cluster. */
 export type Identity =
   | { kind: 'User'; name: string }
@@ -21,11 +23,7 @@ export function usernameOf(identity: Identity): string {
 
 export function subjectOf(identity: Identity): RbacV1Subject {
   return identity.kind === 'User'
-    ? {
-        apiGroup: 'rbac.authorization.k8s.io',
-        kind: 'User',
-        name: identity.name,
-      }
+    ? { apiGroup: rbacGroup, kind: 'User', name: identity.name }
     : {
         kind: 'ServiceAccount',
         namespace: identity.namespace,

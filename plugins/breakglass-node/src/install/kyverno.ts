@@ -1,4 +1,5 @@
 import type { V1ClusterRole } from '@kubernetes/client-node';
+import { rbacGroup } from '../identity';
 import {
   installedMetadata,
   type Installation,
@@ -13,7 +14,7 @@ export function renderKyvernoCleanup(): Manifest & V1ClusterRole {
   const metadata = installedMetadata('kyverno-cleanup', 'rights');
   const verbs = ['get', 'list', 'watch', 'delete'];
   return {
-    apiVersion: 'rbac.authorization.k8s.io/v1',
+    apiVersion: `${rbacGroup}/v1`,
     kind: 'ClusterRole',
     metadata: {
       ...metadata,
@@ -24,7 +25,7 @@ export function renderKyvernoCleanup(): Manifest & V1ClusterRole {
     },
     rules: [
       may(verbs, ['pods']),
-      may(verbs, ['rolebindings', 'roles'], 'rbac.authorization.k8s.io'),
+      may(verbs, ['rolebindings', 'roles'], rbacGroup),
     ],
   };
 }

@@ -4,7 +4,7 @@ import type {
   V1PolicyRule,
 } from '@kubernetes/client-node';
 import { acts, modes } from '@tower/plugin-breakglass-common/internal';
-import { subjectOf, type Identity } from '../identity';
+import { rbacGroup, subjectOf, type Identity } from '../identity';
 import { installedName } from '../marks';
 import { statementApi } from '../proof/attestation';
 import { debugRoleName } from '../session/grant';
@@ -18,8 +18,6 @@ import { defaultNoExecOptions } from './policies/noExec';
 import { renderPolicy } from './policies/policy';
 import { reaperIdentity } from './reaper';
 import { signerActs, signerRole } from './signers';
-
-const rbac = 'rbac.authorization.k8s.io';
 
 export interface Role {
   name: string;
@@ -57,18 +55,18 @@ export function rolesOf(installation: Installation): Role[] {
     may([...verbs], [statementApi.resource], statementApi.group);
   const signers = Object.entries(signerActs).map(([who, verbs]) => ({
     name: signerRole(who),
-    rules: [may(['create'], ['roles'], rbac), mayState(verbs)],
+    rules: [may(['create'], ['roles'], rbacGroup), mayState(verbs)],
   }));
   return [
     {
       name: 'binder',
       holder: identity,
       rules: [
-        may(['get', 'list', 'create', 'delete'], ['rolebindings'], rbac),
-        may(['bind'], ['clusterroles'], rbac, debugRoles),
+        may(['get', 'list', 'create', 'delete'], ['rolebindings'], rbacGroup),
+        may(['bind'], ['clusterroles'], rbacGroup, debugRoles),
         // To bind a person's Role, RBAC asks for the rights in it. Break-glass cannot create one.
         mayState(acts),
-        may(['delete'], ['roles'], rbac),
+        may(['delete'], ['roles'], rbacGroup),
       ],
     },
     {
@@ -93,14 +91,14 @@ export function rolesOf(installation: Installation): Role[] {
           'admissionregistration.k8s.io',
           [...policies],
         ),
-        may(['get'], ['clusterroles'], rbac, [
+        may(['get'], ['clusterroles'], rbacGroup, [
           ...standing,
           ...debugRoles,
           ...signers.map(({ name }) => installedName(name)),
         ]),
-        may(['get'], ['clusterrolebindings'], rbac, standing),
+        may(['get'], ['clusterrolebindings'], rbacGroup, standing),
         // To find any other binding of these roles.
-        may(['list'], ['clusterrolebindings'], rbac),
+        may(['list'], ['clusterrolebindings'], rbacGroup),
       ],
     },
     {
@@ -122,7 +120,7 @@ export function rolesOf(installation: Installation): Role[] {
       holder: reaperIdentity,
       rules: [
         may(['list', 'delete'], ['pods']),
-        may(['list', 'delete'], ['rolebindings', 'roles'], rbac),
+        may(['list', 'delete'], ['rolebindings', 'roles'], rbacGroup),
       ],
     },
     ...signers,
@@ -130,7 +128,7 @@ export function rolesOf(installation: Installation): Role[] {
 }
 
 export function renderRole({ name, rules, holder }: Role): Manifest[] {
-  const apiVersion = `${rbac}/v1`;
+  const apiVersion = `${rbacGroup}/v1`;
   const metadata = installedMetadata(name, 'rights');
   const role: Manifest & V1ClusterRole = {
     apiVersion,
@@ -144,7 +142,7 @@ export function renderRole({ name, rules, holder }: Role): Manifest[] {
     apiVersion,
     kind: 'ClusterRoleBinding',
     metadata,
-    roleRef: { apiGroup: rbac, kind: 'ClusterRole', name: metadata.name },
+    roleRef: { apiGroup: rbacGroup, kind: 'ClusterRole', name: metadata.name },
     subjects: [subjectOf(holder)],
   };
   return [role, binding];

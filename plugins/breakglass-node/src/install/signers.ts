@@ -1,5 +1,6 @@
 import type { V1RoleBinding } from '@kubernetes/client-node';
 import type { Act } from '@tower/plugin-breakglass-common/internal';
+import { rbacGroup } from '../identity';
 import { installedName } from '../marks';
 import { installedMetadata, type Manifest } from './installation';
 
@@ -11,7 +12,7 @@ export const signerActs = {
   admin: ['request', 'approve', 'break-glass'],
 } satisfies Record<string, Act[]>;
 
-type Standing = keyof typeof signerActs;
+type SignerKind = keyof typeof signerActs;
 
 /** Groups, as the identity provider's tokens name them. This, and not the catalog, is how the cluster knows people. */
 export interface Signers {
@@ -23,9 +24,7 @@ export interface Signers {
   admins: string[];
 }
 
-const rbac = 'rbac.authorization.k8s.io';
-
-export const signerRole = (standing: string) => `signer-${standing}`;
+export const signerRole = (kind: string) => `signer-${kind}`;
 
 export function renderSigners(
   { owners, responders, glass, admins }: Signers,
@@ -44,18 +43,22 @@ export function renderSigners(
 }
 
 function bind(
-  standing: Standing,
+  kind: SignerKind,
   groups: string[],
   namespace?: string,
 ): Manifest & V1RoleBinding {
-  const name = signerRole(standing);
+  const name = signerRole(kind);
   return {
-    apiVersion: `${rbac}/v1`,
+    apiVersion: `${rbacGroup}/v1`,
     kind: namespace ? 'RoleBinding' : 'ClusterRoleBinding',
     metadata: installedMetadata(name, 'rights', namespace),
-    roleRef: { apiGroup: rbac, kind: 'ClusterRole', name: installedName(name) },
+    roleRef: {
+      apiGroup: rbacGroup,
+      kind: 'ClusterRole',
+      name: installedName(name),
+    },
     subjects: groups.map(group => ({
-      apiGroup: rbac,
+      apiGroup: rbacGroup,
       kind: 'Group',
       name: group,
     })),

@@ -93,8 +93,8 @@ export function attestationProbes(stage: Stage, now: Date): Probe[] {
     ],
   ];
 
-  const standing = stage.attestation();
-  const binding = buildWitnessBinding(standing);
+  const existing = stage.attestation();
+  const binding = buildWitnessBinding(existing);
   const bind = (body: object) =>
     dryRun({ method: 'POST', path: bindingsPath(namespace), body, as: portal });
   const remove = (name: string) =>
@@ -112,7 +112,7 @@ export function attestationProbes(stage: Stage, now: Date): Probe[] {
       what: "deleting somebody else's Role",
       message: 'no Role but an attestation',
       refused: remove(staged.otherBinding),
-      admitted: remove(attestationName(standing)),
+      admitted: remove(attestationName(existing)),
     },
     {
       policy: 'rolebinding',

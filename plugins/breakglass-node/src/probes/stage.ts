@@ -11,7 +11,7 @@ import {
   termsOf,
   writeStatement,
 } from '@tower/plugin-breakglass-common/internal';
-import { subjectOf, usernameOf, type Identity } from '../identity';
+import { rbacGroup, subjectOf, usernameOf, type Identity } from '../identity';
 import type { Installation } from '../install/installation';
 import { reaperIdentity } from '../install/reaper';
 import { may } from '../install/roles';
@@ -225,15 +225,14 @@ export class Stage {
   /** RBAC answers before admission does, so here it is made to allow what the policies must refuse. */
   private widenRights(): Call[] {
     const { namespace, installation } = this;
-    const rbac = 'rbac.authorization.k8s.io';
     const rules = [
       may(
         ['create', 'patch', 'delete'],
         ['pods', 'pods/exec', 'pods/attach', 'pods/ephemeralcontainers'],
       ),
       may(['create'], ['pods/eviction', 'pods/portforward']),
-      may(['patch'], ['rolebindings'], rbac),
-      may(['create'], ['roles'], rbac),
+      may(['patch'], ['rolebindings'], rbacGroup),
+      may(['create'], ['roles'], rbacGroup),
       may([...acts], [statementApi.resource], statementApi.group),
     ];
     const callers: Identity[] = [
@@ -257,7 +256,7 @@ export class Stage {
         path: bindingsPath(namespace),
         body: {
           metadata: { name },
-          roleRef: { apiGroup: rbac, kind: 'Role', name },
+          roleRef: { apiGroup: rbacGroup, kind: 'Role', name },
           subjects: to,
         },
       },
@@ -266,7 +265,7 @@ export class Stage {
       ...allow(
         this.strangers,
         [
-          may(['create'], ['roles'], rbac),
+          may(['create'], ['roles'], rbacGroup),
           may(['break-glass'], [statementApi.resource], statementApi.group),
         ],
         [{ kind: 'Group', name: this.strangers }],

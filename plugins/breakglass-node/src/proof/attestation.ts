@@ -7,7 +7,7 @@ import {
   type SignedTerms,
 } from '@tower/plugin-breakglass-common/internal';
 import { createHash } from 'node:crypto';
-import { subjectOf, type Identity } from '../identity';
+import { rbacGroup, subjectOf, type Identity } from '../identity';
 import {
   grantName,
   installedName,
@@ -46,8 +46,6 @@ export interface Attestation extends Signature {
   terms: SignedTerms;
 }
 
-const rbac = 'rbac.authorization.k8s.io';
-
 /** Outlasts a request and its approval. */
 const roleMinutes = 60;
 
@@ -73,7 +71,7 @@ function metadataOf(attestation: Attestation, ttlMinutes: number) {
 
 export function buildAttestation(attestation: Attestation): V1Role {
   return {
-    apiVersion: `${rbac}/v1`,
+    apiVersion: `${rbacGroup}/v1`,
     kind: 'Role',
     metadata: metadataOf(attestation, roleMinutes),
     rules: [
@@ -93,10 +91,10 @@ export function buildAttestation(attestation: Attestation): V1Role {
 export function buildWitnessBinding(attestation: Attestation): V1RoleBinding {
   const metadata = metadataOf(attestation, ttlMinutesRange.min);
   return {
-    apiVersion: `${rbac}/v1`,
+    apiVersion: `${rbacGroup}/v1`,
     kind: 'RoleBinding',
     metadata,
-    roleRef: { apiGroup: rbac, kind: 'Role', name: metadata.name },
+    roleRef: { apiGroup: rbacGroup, kind: 'Role', name: metadata.name },
     subjects: [subjectOf(witness)],
   };
 }

@@ -1,6 +1,6 @@
 import type { V1RoleBinding } from '@kubernetes/client-node';
 import type { Mode } from '@tower/plugin-breakglass-common/internal';
-import { subjectOf, type Identity } from '../identity';
+import { rbacGroup, subjectOf, type Identity } from '../identity';
 import { annotations, grantName, installedName, sessionLabels } from '../marks';
 
 export interface Grant {
@@ -22,7 +22,7 @@ export function debugRoleName(mode: Mode): string {
 
 export function buildGrant(grant: Grant): V1RoleBinding {
   return {
-    apiVersion: 'rbac.authorization.k8s.io/v1',
+    apiVersion: `${rbacGroup}/v1`,
     kind: 'RoleBinding',
     metadata: {
       name: grantName(grant.sessionId),
@@ -36,7 +36,7 @@ export function buildGrant(grant: Grant): V1RoleBinding {
       },
     },
     roleRef: {
-      apiGroup: 'rbac.authorization.k8s.io',
+      apiGroup: rbacGroup,
       kind: 'ClusterRole',
       name: debugRoleName(grant.mode),
     },

@@ -4,6 +4,7 @@ import {
   termsPattern,
   termsPrefix,
 } from '@tower/plugin-breakglass-common/internal';
+import { rbacGroup } from '../../identity';
 import { grantName } from '../../marks';
 import {
   signerExtras,
@@ -21,8 +22,6 @@ import {
 } from './conditions';
 import { calledBy, requestsTo, type Policy } from './policy';
 import { createdAt, term } from './warrant';
-
-const rbac = 'rbac.authorization.k8s.io';
 
 const extra = (key: string) =>
   `request.userInfo.?extra[?${literal(key)}].orValue([""])[0]`;
@@ -46,7 +45,7 @@ export function attestationPolicy(installation: Installation): Policy {
       )})`,
     },
     requests: [
-      requestsTo(['roles', 'clusterroles'], ['CREATE', 'UPDATE'], rbac),
+      requestsTo(['roles', 'clusterroles'], ['CREATE', 'UPDATE'], rbacGroup),
     ],
     variables: {
       person: `request.userInfo.username.substring(size(${prefix}))`,
@@ -124,7 +123,7 @@ export function attestationDeletePolicy({ identity }: Installation): Policy {
   return {
     name: 'attestation-delete',
     caller: calledBy(identity),
-    requests: [requestsTo(['roles'], ['DELETE'], rbac)],
+    requests: [requestsTo(['roles'], ['DELETE'], rbacGroup)],
     rules: [
       {
         message: 'break-glass may delete no Role but an attestation',

@@ -1,3 +1,4 @@
+import { rbacGroup } from '../../identity';
 import { labels } from '../../marks';
 import { reaperIdentity, scheduledRunPattern } from '../reaper';
 import { allOf, label, literal } from './cel';
@@ -15,11 +16,7 @@ export function reaperPolicy(): Policy {
     caller: calledBy(reaperIdentity),
     requests: [
       requestsTo(['pods'], ['DELETE']),
-      requestsTo(
-        ['rolebindings', 'roles'],
-        ['DELETE'],
-        'rbac.authorization.k8s.io',
-      ),
+      requestsTo(['rolebindings', 'roles'], ['DELETE'], rbacGroup),
     ],
     variables: {
       pod: 'request.userInfo.?extra[?"authentication.kubernetes.io/pod-name"].orValue([""])[0]',

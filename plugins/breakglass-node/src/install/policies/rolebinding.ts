@@ -1,4 +1,4 @@
-import { subjectOf, type Identity } from '../../identity';
+import { rbacGroup, subjectOf, type Identity } from '../../identity';
 import {
   annotations,
   grantName,
@@ -92,11 +92,7 @@ export function rolebindingPolicy(installation: Installation): Policy {
     name: 'rolebinding',
     caller: calledBy(identity),
     requests: [
-      requestsTo(
-        ['rolebindings'],
-        ['CREATE', 'UPDATE', 'DELETE'],
-        'rbac.authorization.k8s.io',
-      ),
+      requestsTo(['rolebindings'], ['CREATE', 'UPDATE', 'DELETE'], rbacGroup),
     ],
     variables: {
       onGround: onGround(installation),
