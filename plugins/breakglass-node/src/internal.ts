@@ -32,6 +32,7 @@ export { revisionOf, workloadOf, writeWorkload } from './session/workload';
 export type { Launch } from './session/shell';
 export { approvalLevel, namespaceTier } from './tier';
 export {
+  describeDrift,
   findPolicyDrift,
   findRoleDrift,
   readNoExecOptions,

@@ -4,9 +4,9 @@ import {
 } from '@tower/plugin-breakglass-node/internal';
 import { image, settingsWith } from '../__testUtils__/settings';
 import { ClusterError } from './ClusterError';
+import { inspectInstallation } from './inspection';
 import { fingerprintOf } from './outgoing';
 import { assertPoliciesHold, withPinnedImage } from './policies';
-import { surveyInstallation } from './survey';
 
 jest.mock('../clock', () => ({
   ...jest.requireActual('../clock'),
@@ -53,7 +53,7 @@ const replacing = outgoing =>
 async function changeover() {
   const cluster = clusterWith(render());
   return replacing(
-    (await surveyInstallation(cluster, settingsWith())).asOutgoing,
+    (await inspectInstallation(cluster, settingsWith())).asOutgoing,
   );
 }
 
@@ -62,7 +62,7 @@ it('a backend launches the old image until the cluster pins the new one, and nei
   for (const pinned of [image, newImage]) {
     const cluster = clusterWith(render({ image: pinned }));
     expect(await pinnedImage(cluster, settings)).toBe(pinned);
-    expect((await surveyInstallation(cluster, settings)).problems).toEqual([]);
+    expect((await inspectInstallation(cluster, settings)).problems).toEqual([]);
   }
 });
 
@@ -122,7 +122,7 @@ it("an earlier release's policies are accepted, though they lack one that the ba
   expect(await assertPoliciesHold(cluster, settings)).toBe(image);
 
   named(earlier, 'binder')[0].rules.push({ verbs: ['*'], resources: ['*'] });
-  expect((await surveyInstallation(cluster, settings)).problems).toEqual([
+  expect((await inspectInstallation(cluster, settings)).problems).toEqual([
     expect.stringContaining('ClusterRole tower-breakglass-binder'),
   ]);
 });
@@ -141,7 +141,7 @@ it.each([
     await expect(pinnedImage(cluster, settings)).rejects.toMatchObject({
       code: 'policies-differ',
     });
-    expect(await surveyInstallation(cluster, settings)).toMatchObject({
+    expect(await inspectInstallation(cluster, settings)).toMatchObject({
       problems: expect.arrayContaining([expect.stringMatching(/rolebinding/)]),
       asOutgoing: undefined,
     });

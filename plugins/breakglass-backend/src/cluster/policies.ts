@@ -4,9 +4,9 @@ import {
   messageOf,
 } from '@tower/plugin-breakglass-common/internal';
 import {
+  describeDrift,
   findPolicyDrift,
   pinnedImageWording,
-  type Drift,
   type Installation,
   type ReadObject,
 } from '@tower/plugin-breakglass-node/internal';
@@ -15,9 +15,6 @@ import type { Settings } from '../settings';
 import type { Cluster } from './Cluster';
 import { isForbidden } from './ClusterError';
 import { isOutgoing } from './outgoing';
-
-export const sentenceOf = ({ kind, name, problem }: Drift) =>
-  `${kind} ${name} ${problem}`;
 
 export async function installationOf(
   cluster: Cluster,
@@ -75,7 +72,7 @@ export async function assertPoliciesHold(
       if (drift.length === 0) return expected.image;
       throw new BreakglassError(
         'policies-differ',
-        `No session can start in cluster ${cluster.name}, because its admission policies are not the expected ones: ${drift.map(sentenceOf).join('; ')}. An admin must apply the output of "breakglass manifests".`,
+        `No session can start in cluster ${cluster.name}, because its admission policies are not the expected ones: ${drift.map(describeDrift).join('; ')}. An admin must apply the output of "breakglass manifests".`,
       );
     },
   );

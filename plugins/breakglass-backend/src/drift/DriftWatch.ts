@@ -1,6 +1,6 @@
 import type { Cluster } from '../cluster/Cluster';
+import { inspectInstallation, type Inspection } from '../cluster/inspection';
 import type { Outgoing } from '../cluster/outgoing';
-import { surveyInstallation, type Survey } from '../cluster/survey';
 import { ClusterRounds, type WatchDeps } from './ClusterRounds';
 
 /** Tells of each change to the roles and policies that hold the portal in, once, however many backends see it. */
@@ -20,17 +20,17 @@ export class DriftWatch {
   private async lookAt(cluster: Cluster): Promise<void> {
     const { snapshots, settings } = this.deps;
     // Read first, so that a backend with an older view of the cluster cannot replace it.
-    const { before, replace } = await snapshots.installation<Survey>(
+    const { before, replace } = await snapshots.installation<Inspection>(
       cluster.name,
     );
-    const { asOutgoing, ...survey } = await surveyInstallation(
+    const { asOutgoing, ...inspection } = await inspectInstallation(
       cluster,
       settings,
     );
     if (asOutgoing) this.logOnce(cluster, asOutgoing);
     const now = {
-      ...survey,
-      exemptions: survey.exemptions ?? before?.exemptions,
+      ...inspection,
+      exemptions: inspection.exemptions ?? before?.exemptions,
     };
     const problems = [...now.problems, ...changedExemptions(before, now)];
     const where = { cluster: cluster.name };
@@ -54,7 +54,10 @@ export class DriftWatch {
 }
 
 /** The portal is not told whom `no-exec` was rendered to let through, so it can only tell of a change. */
-function changedExemptions(before: Survey | undefined, now: Survey): string[] {
+function changedExemptions(
+  before: Inspection | undefined,
+  now: Inspection,
+): string[] {
   return before?.exemptions && before.exemptions !== now.exemptions
     ? [
         `Exec on Flight is now open to ${now.exemptions}, and was open to ${before.exemptions}`,

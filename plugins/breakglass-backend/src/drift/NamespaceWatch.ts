@@ -1,8 +1,7 @@
 import type { Cluster } from '../cluster/Cluster';
+import { capProblems } from '../cluster/inspection';
 import { guardsOf, loweringsOf, type Guards } from '../targets/guards';
 import { ClusterRounds, type WatchDeps } from './ClusterRounds';
-
-const mostProblems = 50;
 
 /** A label decides how well a namespace is protected. This tells of each one that is lowered, once, however many backends see it. */
 export class NamespaceWatch {
@@ -42,17 +41,11 @@ export class NamespaceWatch {
     const problems = [...lowered].map(
       ([name, changes]) => `Namespace ${name} ${changes.join(', and ')}`,
     );
-    if (problems.length > mostProblems)
-      problems.splice(
-        mostProblems,
-        Infinity,
-        `and ${problems.length - mostProblems} more`,
-      );
     await snapshot.replace([...now], {
       type: 'drift',
       details: {
         cluster: cluster.name,
-        problems,
+        problems: capProblems(problems),
         namespaces: [...lowered.keys()],
       },
     });

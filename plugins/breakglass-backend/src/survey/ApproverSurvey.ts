@@ -1,7 +1,7 @@
 import {
   messageOf,
   type Attention,
-  type ThinApp,
+  type AppApprovers,
 } from '@tower/plugin-breakglass-common/internal';
 import {
   namespaceTier,
@@ -24,25 +24,25 @@ interface ApproverSurveyDeps {
   clock: Clock;
 }
 
-type Survey = Pick<Attention, 'fewApprovers' | 'notSurveyed'>;
-type Place = Omit<ThinApp, 'owners' | 'admins'> & { pinnedOwner?: string };
+type Findings = Pick<Attention, 'fewApprovers' | 'notSurveyed'>;
+type Place = Omit<AppApprovers, 'owners' | 'admins'> & { pinnedOwner?: string };
 
 /** Finds the apps on which an owner who asks would have no other owner to answer. */
 export class ApproverSurvey {
-  private latest: { until: number; survey: Promise<Survey> } | undefined;
+  private latest: { until: number; survey: Promise<Findings> } | undefined;
 
   constructor(private readonly deps: ApproverSurveyDeps) {}
 
   /** Every open page shares one, for a minute. */
-  recent(): Promise<Survey> {
+  recent(): Promise<Findings> {
     const now = this.deps.clock();
     if (!this.latest || this.latest.until <= now)
       this.latest = { until: now + 1 * minutes, survey: this.take() };
     return this.latest.survey;
   }
 
-  private async take(): Promise<Survey> {
-    const notSurveyed: Survey['notSurveyed'] = [];
+  private async take(): Promise<Findings> {
+    const notSurveyed: Findings['notSurveyed'] = [];
     const orNone = (error: unknown) => {
       notSurveyed.push({ why: messageOf(error) });
       return [];

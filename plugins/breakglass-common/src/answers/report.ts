@@ -40,14 +40,14 @@ const brokenGlassSchema = reportedSessionSchema.extend({
 });
 export type BrokenGlass = z.infer<typeof brokenGlassSchema>;
 
-export const thinAppSchema = z.object({
+const appApproversSchema = z.object({
   entityRef: z.string(),
   cluster: z.string(),
   namespace: z.string(),
   owners: z.int().describe('How many of its owners could approve there'),
   admins: z.int().describe('How many admins could, besides'),
 });
-export type ThinApp = z.infer<typeof thinAppSchema>;
+export type AppApprovers = z.infer<typeof appApproversSchema>;
 
 /** The answer of `GET /attention`, and a part of the report. */
 export const attentionSchema = z.object({
@@ -55,7 +55,7 @@ export const attentionSchema = z.object({
     .array(reportedSessionSchema)
     .describe('Requests that lapsed while they waited for an approver'),
   fewApprovers: z
-    .array(thinAppSchema)
+    .array(appApproversSchema)
     .describe(
       'As of now: apps that have fewer than two owners who could approve in a Flight namespace',
     ),

@@ -25,6 +25,10 @@ export interface Drift {
   problem: string;
 }
 
+export function describeDrift({ kind, name, problem }: Drift): string {
+  return `${kind} ${name} ${problem}`;
+}
+
 /** Each policy or policy binding that is missing, or is not what `breakglass manifests` renders. */
 export async function findPolicyDrift(
   read: ReadObject,

@@ -1,5 +1,6 @@
 import type { V1CronJob } from '@kubernetes/client-node';
 import {
+  describeDrift,
   describeNoExec,
   findPolicyDrift,
   findRoleDrift,
@@ -7,7 +8,6 @@ import {
   onlyWarnsIn,
   readNoExecOptions,
   reaperIdentity,
-  type Drift,
   type ReadObject,
 } from '@tower/plugin-breakglass-node/internal';
 import { collectionOf, type Api } from '../../cluster/Api';
@@ -25,8 +25,6 @@ export function readerOf(api: Api): ReadObject {
   return ref => api.find(`${collectionOf(ref)}/${ref.name}`);
 }
 
-const itemOf = ({ kind, name, problem }: Drift) => `${kind} ${name} ${problem}`;
-
 export async function checkPolicies(
   checked: CheckedCluster,
 ): Promise<Finding[]> {
@@ -37,7 +35,7 @@ export async function checkPolicies(
       fail(
         'The policies are not the expected ones, so no session can start.',
         await checked.reinstall(),
-        drift.map(itemOf),
+        drift.map(describeDrift),
       ),
     ];
   }
@@ -88,7 +86,7 @@ export async function checkRoles(checked: CheckedCluster): Promise<Finding[]> {
     fail(
       'The roles are not the expected ones.',
       await checked.reinstall(),
-      drift.map(itemOf),
+      drift.map(describeDrift),
     ),
   ];
 }

@@ -1,4 +1,5 @@
 import {
+  describeDrift,
   describeNoExec,
   findPolicyDrift,
   findRoleDrift,
@@ -11,10 +12,10 @@ import type { Settings } from '../settings';
 import type { Cluster } from './Cluster';
 import { isForbidden } from './ClusterError';
 import { fingerprintOf, isOutgoing, type Outgoing } from './outgoing';
-import { installationOf, outgoingOf, sentenceOf } from './policies';
+import { installationOf, outgoingOf } from './policies';
 
 /** How a cluster differs from what `breakglass manifests` renders. */
-export interface Survey {
+export interface Inspection {
   problems: string[];
   /** Changes when a drifted object changes again, even if its problem reads the same. */
   digest?: string;
@@ -26,10 +27,18 @@ export interface Survey {
 
 const mostProblems = 50;
 
-export async function surveyInstallation(
+/** As many as an audit event and a notification can hold, and then a count of the rest. */
+export function capProblems(problems: string[]): string[] {
+  const hidden = problems.length - mostProblems;
+  return hidden > 0
+    ? [...problems.slice(0, mostProblems), `and ${hidden} more`]
+    : problems;
+}
+
+export async function inspectInstallation(
   cluster: Cluster,
   settings: Settings,
-): Promise<Survey> {
+): Promise<Inspection> {
   const contents = new Map<string, object>();
   // Each object is read once, so that the fingerprint is of the very policies that were compared.
   const reads = new Map<string, ReturnType<ReadObject>>();
@@ -65,7 +74,7 @@ export async function surveyInstallation(
       ...findStrayBindings(bindings, expected),
     ];
     const problems = drift.map(each =>
-      sentenceOf(
+      describeDrift(
         unreadable.has(`${each.kind} ${each.name}`)
           ? { ...each, problem: 'may not be read by break-glass' }
           : each,
@@ -75,12 +84,8 @@ export async function surveyInstallation(
       ({ kind, name }) =>
         contents.get(`${kind} ${name}`) ?? contents.get(`subjects ${name}`),
     );
-    const hidden = problems.length - mostProblems;
     return {
-      problems:
-        hidden > 0
-          ? [...problems.slice(0, mostProblems), `and ${hidden} more`]
-          : problems,
+      problems: capProblems(problems),
       digest: createHash('sha256')
         .update(JSON.stringify([problems, drifted]))
         .digest('hex'),
