@@ -19,6 +19,7 @@ import {
 } from '../sessions/record';
 import type { SessionStore } from '../sessions/SessionStore';
 import { normalRef, type Directory, type Person } from '../targets/Directory';
+import { forceStop } from './forceStop';
 
 /** The field of a session that each kind of lock names. */
 const lockedField = {
@@ -95,32 +96,17 @@ export class Locks {
 
   /** Stops every open session under a lock. The sweep repeats it, for one that slipped in or a crash halfway. */
   async enforce(): Promise<void> {
-    const { store, runners, clock } = this.deps;
     for (const lock of await this.list()) {
-      const error = failureOf(refusalOf(lock));
-      const event = {
-        actor: lock.lockedBy,
-        details: { reason: 'locked', detail: error.message },
-      };
-      for (const { id } of await store.list({
+      const sessions = await this.deps.store.list({
         [lockedField[lock.kind]]: lock.target,
         states: openStates,
-      })) {
-        const stopped =
-          (await store.move(id, 'cancel', {
-            ...event,
-            changes: cancellation(clock(), error),
-          })) ??
-          (await store.move(id, 'end', {
-            ...event,
-            changes: {
-              endReason: 'locked',
-              endDetail: error.message,
-              endedAt: clock(),
-            },
-          }));
-        if (stopped) runners.observe(stopped);
-      }
+      });
+      for (const { id } of sessions)
+        await forceStop(this.deps, id, {
+          actor: lock.lockedBy,
+          reason: 'locked',
+          error: failureOf(refusalOf(lock)),
+        });
       if (lock.kind === 'user') await this.voidApprovals(lock);
     }
   }

@@ -27,6 +27,7 @@ import type { Settings } from '../settings';
 import type { App, Directory, Person } from '../targets/Directory';
 import { asOnCall, owns } from '../targets/ownership';
 import type { Target, Targets } from '../targets/Targets';
+import { forceStop } from './forceStop';
 import type { Locks } from './Locks';
 import { refuseAsUntimely, wrongState } from './refusals';
 import { targetAtStart } from './targetAtStart';
@@ -197,32 +198,20 @@ export class SessionActions {
     });
   }
 
-  /** Or its requester would be back at once, on an approval that took the ended session for granted. */
+  /** Stops the requests that were to replace a session that an admin ended. Otherwise its requester would be back at once. */
   private async stopFollowUps(admin: Person, { id, requester }: SessionRecord) {
-    const { store, runners, clock } = this.deps;
     const error: Failure = {
       code: 'cancelled',
       message: `${displayName(admin.ref)} ended the session that this one was to replace.`,
     };
     const open = { requester, replaces: id, state: oneOf(openStates) };
-    for (const followUp of await store.statuses(open)) {
-      const stopped =
-        (await store.move(followUp.id, 'cancel', {
-          actor: admin.ref,
-          changes: cancellation(clock(), error),
-          details: { ...error },
-        })) ??
-        (await store.move(followUp.id, 'end', {
-          actor: admin.ref,
-          changes: {
-            endReason: 'terminated',
-            endDetail: error.message,
-            endedAt: clock(),
-          },
-          details: { reason: 'terminated', detail: error.message },
-        }));
-      if (stopped) runners.observe(stopped);
-    }
+    for (const followUp of await this.deps.store.statuses(open))
+      await forceStop(this.deps, followUp.id, {
+        actor: admin.ref,
+        reason: 'terminated',
+        error,
+        cancelDetails: { ...error },
+      });
   }
 }
 
