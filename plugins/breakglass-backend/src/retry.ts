@@ -5,7 +5,7 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import { pause, seconds, type Clock } from './clock';
 
-interface Patience {
+interface RetryOptions {
   clock: Clock;
   /** No attempt begins later than this after the first. */
   ms: number;
@@ -16,7 +16,7 @@ interface Patience {
 /** Repeats work that can safely be repeated, while it fails for a passing cause. */
 export async function retryPassing<T>(
   work: () => Promise<T>,
-  { clock, ms, signal, onFailure }: Patience,
+  { clock, ms, signal, onFailure }: RetryOptions,
 ): Promise<T> {
   const until = clock() + ms;
   for (let wait = 100; ; wait = Math.min(2 * wait, 2 * seconds)) {

@@ -1,7 +1,7 @@
 import type { TargetContainer, TargetPod } from './answers';
 
-/** The pods that could be debugged. One that is being deleted cannot. */
-export function staying(pods: TargetPod[]): TargetPod[] {
+/** A pod that is being deleted cannot be debugged. */
+export function debuggablePods(pods: TargetPod[]): TargetPod[] {
   return pods.filter(pod => pod.status !== 'Terminating');
 }
 

@@ -6,7 +6,7 @@ import {
 import { pause } from '../clock';
 import { ClusterError, unless, wasDropped } from './ClusterError';
 import type { Connection } from './credentials';
-import { parsed } from './status';
+import { parseBody } from './status';
 
 type Call<T> = () => Promise<T>;
 type Page = { limit: number; _continue?: string };
@@ -30,7 +30,7 @@ export class Calls {
             {
               status: error.code,
               retryAfter: error.headers['retry-after'],
-              body: parsed(error.body),
+              body: parseBody(error.body),
             },
             waited,
           );

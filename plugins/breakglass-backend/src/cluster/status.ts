@@ -1,7 +1,7 @@
 // Reads the body of a failed call: a Kubernetes Status, or whatever a proxy sent in its place.
 import { z } from 'zod';
 
-export function parsed(body: unknown): unknown {
+export function parseBody(body: unknown): unknown {
   try {
     return typeof body === 'string' ? JSON.parse(body) : body;
   } catch {
@@ -20,7 +20,7 @@ const status = z.object({
 });
 
 export function statusMessage(body: unknown = ''): string {
-  const { data } = status.safeParse(parsed(body));
+  const { data } = status.safeParse(parseBody(body));
   // Only the cause names the budget.
   const budget = data?.details?.causes.find(
     ({ reason }) => reason === 'DisruptionBudget',
@@ -35,5 +35,6 @@ export function statusMessage(body: unknown = ''): string {
 }
 
 export function statusReason(body: unknown): string | undefined {
-  return z.object({ reason: z.string() }).safeParse(parsed(body)).data?.reason;
+  return z.object({ reason: z.string() }).safeParse(parseBody(body)).data
+    ?.reason;
 }

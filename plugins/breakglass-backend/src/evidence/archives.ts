@@ -98,7 +98,7 @@ export async function* sessionArchive(
 }
 
 /** A quarter's events and one on each side, which show that it is whole, and on to a head that vouches for them. */
-export async function stretchOf(
+export async function eventRangeOf(
   { chain, heads }: { chain: AuditChain; heads: AuditHeads },
   quarter: string,
 ): Promise<{ first: number; last: number } | undefined> {

@@ -70,7 +70,7 @@ function median(values: number[]): number | undefined {
     : undefined;
 }
 
-export function reported(session: SessionSummary): ReportedSession {
+export function toReportedSession(session: SessionSummary): ReportedSession {
   const { id, createdAt, requester, entityRef, cluster, namespace } = session;
   const at = iso(createdAt);
   return { sessionId: id, at, requester, entityRef, cluster, namespace };
@@ -111,7 +111,7 @@ export async function reportOf(
     ])
       count(counts, session);
     if (state === 'denied' || state === 'lapsed') totals[state]++;
-    if (wentUnanswered(session)) unanswered.push(reported(session));
+    if (wentUnanswered(session)) unanswered.push(toReportedSession(session));
 
     if (decision) {
       const approver = entryOf(approvers, decision.by, () => ({
@@ -127,7 +127,7 @@ export async function reportOf(
       // Up, so that a review which is a minute late counts as late.
       const hoursToReview = Math.ceil((10 * waited) / hours) / 10;
       broken.push({
-        ...reported(session),
+        ...toReportedSession(session),
         reason,
         state,
         review,
@@ -136,12 +136,12 @@ export async function reportOf(
     }
     if (session.sealed && !session.anchoredAt)
       notAnchored.push({
-        ...reported(session),
+        ...toReportedSession(session),
         why: whyNotAnchored(session, settings),
       });
     else if (session.bucket && !session.sealed && session.endedAt)
       notAnchored.push({
-        ...reported(session),
+        ...toReportedSession(session),
         why: session.delay ?? 'It is not sealed yet.',
       });
   }

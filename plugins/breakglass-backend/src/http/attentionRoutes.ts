@@ -1,7 +1,7 @@
 import type { Attention } from '@tower/plugin-breakglass-common/internal';
 import type { Router } from 'express';
 import { days } from '../clock';
-import { reported } from '../evidence/report';
+import { toReportedSession } from '../evidence/report';
 import { wentUnanswered } from '../sessions/record';
 import type { Api } from './api';
 import { noFields, parse } from './parse';
@@ -29,7 +29,9 @@ export function addAttentionRoutes(router: Router, api: Api): void {
       survey.recent(),
     ]);
     response.json({
-      unanswered: unanswered.filter(({ id }) => seen.has(id)).map(reported),
+      unanswered: unanswered
+        .filter(({ id }) => seen.has(id))
+        .map(toReportedSession),
       fewApprovers: fewApprovers.filter(
         ({ entityRef }) => visibleTo?.entityRefs.includes(entityRef) ?? true,
       ),

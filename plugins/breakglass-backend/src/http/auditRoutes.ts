@@ -8,7 +8,11 @@ import {
   type AuditPage,
 } from '@tower/plugin-breakglass-common/internal';
 import type { Response, Router } from 'express';
-import { quarterArchive, stretchOf, writeArchive } from '../evidence/archives';
+import {
+  eventRangeOf,
+  quarterArchive,
+  writeArchive,
+} from '../evidence/archives';
 import { reportOf } from '../evidence/report';
 import { reportCsv } from '../evidence/reportCsv';
 import { normalRef } from '../targets/Directory';
@@ -80,14 +84,14 @@ export function addAuditRoutes(router: Router, api: Api): void {
       request.query,
     );
     await downloaded(caller.ref, 'export', quarter);
-    const stretch = await stretchOf({ chain, heads }, quarter);
-    if (!stretch)
+    const range = await eventRangeOf({ chain, heads }, quarter);
+    if (!range)
       throw new BreakglassError(
         'not-found',
         `Nothing happened in ${quarter}, so there is nothing to export.`,
       );
     response.attachment(`breakglass-${quarter}.tar.gz`);
-    await writeArchive(quarterArchive(api, stretch), response).catch(error =>
+    await writeArchive(quarterArchive(api, range), response).catch(error =>
       logger.warn(
         `The export of ${quarter} was cut short: ${messageOf(error)}`,
       ),

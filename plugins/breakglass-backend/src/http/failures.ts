@@ -21,7 +21,7 @@ export function auditRefusal(response: Response, attempt: Attempt): void {
 }
 
 /** Gives every failure a code from the closed list, and audits refusals. Backstage's own handler writes the body. */
-export function failures(
+export function failureHandler(
   audit: AuditLog,
   logger: LoggerService,
   bodyBytes: number,

@@ -6,7 +6,7 @@ import type { Api } from './api';
 import { addAttentionRoutes } from './attentionRoutes';
 import { addAuditRoutes } from './auditRoutes';
 import { addEvidenceRoutes } from './evidenceRoutes';
-import { failures } from './failures';
+import { failureHandler } from './failures';
 import { limitPerPerson } from './limitPerPerson';
 import { addListRoutes } from './listRoutes';
 import { addLockRoutes } from './lockRoutes';
@@ -49,6 +49,6 @@ export function createRouter(api: Api): express.Router {
       `There is no route ${method} ${path}.`,
     );
   });
-  router.use(failures(api.audit, api.logger, bodyBytes));
+  router.use(failureHandler(api.audit, api.logger, bodyBytes));
   return router;
 }

@@ -39,7 +39,7 @@ export function addSessionRoutes(router: Router, api: Api): void {
   const startSchema = startRequestSchema(settings.limits.terminalSize);
 
   /** A route that answers the session as the action leaves it. */
-  function doing<Body>(
+  function sessionHandler<Body>(
     action: Action,
     schema: z.ZodType<Body>,
     act: (
@@ -94,29 +94,29 @@ export function addSessionRoutes(router: Router, api: Api): void {
 
   router.get(
     '/sessions/:id',
-    doing('see', noFields, async (_caller, session) => session),
+    sessionHandler('see', noFields, async (_caller, session) => session),
   );
   router.post(
     '/sessions/:id/attest',
-    doing('attest', attestSchema, (caller, session, { token }) =>
+    sessionHandler('attest', attestSchema, (caller, session, { token }) =>
       requests.attest(caller, session, token),
     ),
   );
   router.post(
     '/sessions/:id/approve',
-    doing('approve', approvalSchema, (caller, session, body) =>
+    sessionHandler('approve', approvalSchema, (caller, session, body) =>
       requests.approve(caller, session, body),
     ),
   );
   router.post(
     '/sessions/:id/deny',
-    doing('deny', decisionSchema, (caller, session, body) =>
+    sessionHandler('deny', decisionSchema, (caller, session, body) =>
       requests.deny(caller, session, body),
     ),
   );
   router.post(
     '/sessions/:id/review',
-    doing('review', reviewSchema, async (caller, session, body) => {
+    sessionHandler('review', reviewSchema, async (caller, session, body) => {
       const { actions } = await view(api, caller, session);
       return reviews.record(caller, session, body, {
         mayPlay: actions.includes('play'),
@@ -125,19 +125,19 @@ export function addSessionRoutes(router: Router, api: Api): void {
   );
   router.post(
     '/sessions/:id/quarantine',
-    doing('quarantine', quarantineSchema, (caller, session, body) =>
+    sessionHandler('quarantine', quarantineSchema, (caller, session, body) =>
       quarantines.add(caller, session, body),
     ),
   );
   router.post(
     '/sessions/:id/cancel',
-    doing('cancel', noFields, (caller, session) =>
+    sessionHandler('cancel', noFields, (caller, session) =>
       requests.cancel(caller, session),
     ),
   );
   router.post(
     '/sessions/:id/start',
-    doing('start', startSchema, async (caller, session, size) =>
+    sessionHandler('start', startSchema, async (caller, session, size) =>
       sessions.start(
         caller,
         await directory.app(session.entityRef),
@@ -148,13 +148,13 @@ export function addSessionRoutes(router: Router, api: Api): void {
   );
   router.post(
     '/sessions/:id/extend',
-    doing('extend', noFields, (caller, session) =>
+    sessionHandler('extend', noFields, (caller, session) =>
       sessions.extend(caller, session),
     ),
   );
   router.post(
     '/sessions/:id/end',
-    doing('end', endRequestSchema, (caller, session, body) =>
+    sessionHandler('end', endRequestSchema, (caller, session, body) =>
       sessions.end(caller, session, body),
     ),
   );

@@ -7,7 +7,7 @@ import type { Directory } from '../targets/Directory';
 import { secondPeople } from '../targets/ownership';
 import {
   AbsentChannelError,
-  tell,
+  wordingOf,
   type Audience,
   type Channel,
   type Subject,
@@ -50,7 +50,7 @@ export function inboxChannel({
   }
 
   return async message => {
-    const { audience, severity, title, text, path } = tell(message);
+    const { audience, severity, title, text, path } = wordingOf(message);
     const recipients: NotificationRecipients =
       audience === 'everyone'
         ? { type: 'broadcast' }

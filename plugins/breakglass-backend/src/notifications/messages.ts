@@ -128,7 +128,7 @@ export function isAnnounced({ type, actor, details }: AuditEvent): boolean {
   );
 }
 
-function tellOfDrift({ details = {} }: AuditEvent) {
+function wordingOfDrift({ details = {} }: AuditEvent) {
   const problems = [details.problems].flat().join('.\n');
   const cluster = printable(String(details.cluster));
   const [title, remedy] = details.namespaces
@@ -151,7 +151,7 @@ function tellOfDrift({ details = {} }: AuditEvent) {
   };
 }
 
-function tellOfOpenProxy({ details = {} }: AuditEvent) {
+function wordingOfOpenProxy({ details = {} }: AuditEvent) {
   return {
     audience: 'admins' as const,
     severity: 'critical' as const,
@@ -163,9 +163,9 @@ function tellOfOpenProxy({ details = {} }: AuditEvent) {
   };
 }
 
-export function tell({ event, subject }: Message) {
-  if (event.type === 'proxy-open') return tellOfOpenProxy(event);
-  if (!subject) return tellOfDrift(event);
+export function wordingOf({ event, subject }: Message) {
+  if (event.type === 'proxy-open') return wordingOfOpenProxy(event);
+  if (!subject) return wordingOfDrift(event);
   const { audience, severity, title } = topics[event.type]!;
   const { mode, minutes, reason, requester, entityRef, namespace, cluster } =
     subject;

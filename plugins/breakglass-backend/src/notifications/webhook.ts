@@ -6,7 +6,7 @@ import {
 import { iso, type Clock } from '../clock';
 import type { Webhook } from '../settings';
 import { signedPost } from '../signedPost';
-import { tell, type Channel, type Message } from './messages';
+import { wordingOf, type Channel, type Message } from './messages';
 
 interface WebhookDeps {
   webhook: Webhook;
@@ -20,7 +20,7 @@ export function webhookChannel({
   clock,
 }: WebhookDeps): Channel {
   return async message => {
-    const { title, text, path, severity } = tell(message);
+    const { title, text, path, severity } = wordingOf(message);
     const words = {
       title,
       text,

@@ -1,5 +1,5 @@
 import type { TargetEnvironment, TargetPod, Targets } from '../answers';
-import { defaultPod, staying } from '../defaultTarget';
+import { debuggablePods, defaultPod } from '../defaultTarget';
 import { BreakglassError } from '../errors';
 import { termsOf, type Terms } from '../request';
 
@@ -65,11 +65,13 @@ function podOf(
   const found =
     pods.find(({ name }) => name === pod) ??
     defaultPod(
-      staying(pods).filter(({ workload }) => !pod || workload?.name === pod),
+      debuggablePods(pods).filter(
+        ({ workload }) => !pod || workload?.name === pod,
+      ),
       { forCrash: hold && processAccess },
     );
   if (found) return found;
-  const names = staying(pods).map(({ name }) => name);
+  const names = debuggablePods(pods).map(({ name }) => name);
   throw new BreakglassError(
     'not-found',
     pod

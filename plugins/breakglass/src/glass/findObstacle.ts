@@ -1,7 +1,7 @@
 import {
+  debuggablePods,
   failureOf,
   isPassing,
-  staying,
   type SessionRequest,
 } from '@tower/plugin-breakglass-common/internal';
 import type { BreakglassApi } from '../api/BreakglassApi';
@@ -29,7 +29,7 @@ export async function findObstacle(
   if (
     !environment ||
     environment.refusal ||
-    staying(environment.pods).some(({ name }) => name === choices.pod)
+    debuggablePods(environment.pods).some(({ name }) => name === choices.pod)
   )
     return { kind: 'refused', message: refusal.message };
   const [successor] = successorsOf({ name: choices.pod }, environment.pods);

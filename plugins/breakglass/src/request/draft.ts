@@ -1,4 +1,5 @@
 import {
+  debuggablePods,
   defaultContainer,
   defaultPod,
   destinationsSchema,
@@ -8,7 +9,6 @@ import {
   reasonLength,
   reasonSchema,
   runAsSchema,
-  staying,
   termsOf,
   type ForbiddableTerm,
   type Mode,
@@ -158,7 +158,7 @@ export function withDefaults(
     draft.environment ?? placeOf(likeliestEnvironment(environments));
   const pods = environments.find(each => placeOf(each) === place)?.pods ?? [];
   const forCrash = draft.preset === 'crash';
-  const pod = draft.pod ?? defaultPod(staying(pods), { forCrash });
+  const pod = draft.pod ?? defaultPod(debuggablePods(pods), { forCrash });
   const current = pods.find(each => each.name === pod?.name);
   const container =
     !current || current.containers.some(({ name }) => name === draft.container)
@@ -191,7 +191,7 @@ export function choose(
   const environment = environments.find(
     each => placeOf(each) === draft.environment,
   );
-  const pods = staying(environment?.pods ?? []);
+  const pods = debuggablePods(environment?.pods ?? []);
   const pod = pods.find(each => each.name === draft.pod?.name);
   const { mode, network } = draft.terms;
   const offered =

@@ -1,5 +1,5 @@
 import {
-  staying,
+  debuggablePods,
   type TargetPod,
 } from '@tower/plugin-breakglass-common/internal';
 
@@ -18,7 +18,7 @@ export function workloadOf({ workload }: ChosenPod): string | undefined {
 /** The pods that could stand in for one that has gone: those of its own workload, the ready ones first. */
 export function successorsOf(gone: ChosenPod, pods: TargetPod[]): TargetPod[] {
   const stem = ({ name }: ChosenPod) => name.replace(generated, '');
-  return staying(pods)
+  return debuggablePods(pods)
     .filter(pod =>
       gone.workload
         ? workloadOf(pod) === workloadOf(gone)
