@@ -45,13 +45,13 @@ export async function planIdentity(
         });
         if (!data)
           throw new Error(`the cluster has put no token in Secret ${account}`);
-        await writeSecret(file, kubeconfigOf(api.cluster, data));
+        await writeSecret(file, renderKubeconfig(api.cluster, data));
       },
     },
   ];
 }
 
-function kubeconfigOf(
+function renderKubeconfig(
   cluster: Cluster,
   secret: Record<string, string>,
 ): string {

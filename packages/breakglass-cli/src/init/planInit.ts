@@ -21,7 +21,7 @@ import { planPlugins, type Workspaces } from './plugins';
 import { planAnchorKey, secretsDirectory, secretsVariable } from './secrets';
 import {
   anchorKeyFile,
-  kubeconfigOf,
+  kubeconfigFileOf,
   newSettings,
   planSettings,
   withSettings,
@@ -63,7 +63,7 @@ export async function planInit(options: InitOptions) {
   const portal = portalConfigOf(withSettings(config, settings, secrets));
   const cluster = clusterNamed(portal, name);
   const inPortal = planPlugins(options, config);
-  const { api, context } = await reach(
+  const { api, context } = await connectAsOperator(
     cluster,
     portal,
     options,
@@ -71,7 +71,7 @@ export async function planInit(options: InitOptions) {
   );
 
   // The keys come before the settings that name them, and the credential after the policies that bound it.
-  const credential = join(secrets, kubeconfigOf(cluster.name));
+  const credential = join(secrets, kubeconfigFileOf(cluster.name));
   const account =
     cluster.credential.kubeconfig === credential &&
     cluster.manifests?.serviceAccount;
@@ -91,7 +91,8 @@ export async function planInit(options: InitOptions) {
   return { plan, cluster: name, context, server: api.server, secrets };
 }
 
-async function reach(
+/** Refuses a context that leads to another cluster than the portal knows by this name. */
+async function connectAsOperator(
   cluster: PortalCluster,
   { clusters }: PortalConfig,
   { kubeconfig, context, cluster: named }: InitOptions,

@@ -27,7 +27,7 @@ const root = ['glidepath', 'breakglass'];
 /** A namespace of its own, because whoever can create a pod there can take its token. */
 export const defaultAccount = 'breakglass-portal/breakglass';
 export const anchorKeyFile = 'anchor.pem';
-export const kubeconfigOf = (cluster: string) => `${cluster}.kubeconfig`;
+export const kubeconfigFileOf = (cluster: string) => `${cluster}.kubeconfig`;
 
 const inSecrets = (file: string) => `\${${secretsVariable}}/${file}`;
 
@@ -72,7 +72,7 @@ export function newSettings(flags: SettingFlags, config: Config): Setting[] {
       flags.serviceAccount ?? (needsAccount && defaultAccount),
     ),
     option('operatorGroups', flags.operatorGroup),
-    [[...own, 'kubeconfig'], isNew && inSecrets(kubeconfigOf(cluster))],
+    [[...own, 'kubeconfig'], isNew && inSecrets(kubeconfigFileOf(cluster))],
     [[...own, 'manifests', 'warnOnly'], flags.warnOnly],
     [['recordings', 'endpoint'], flags.storeUrl],
     [['recordings', 'bucket'], flags.bucket],

@@ -46,7 +46,7 @@ function blockOf(surveyed: SurveyedNamespace): string {
   ].join('');
 }
 
-export function patchOf(cluster: string, namespaces: SurveyedNamespace[]) {
+function patchOf(cluster: string, namespaces: SurveyedNamespace[]) {
   return `${headerOf(cluster)}${namespaces.map(blockOf).join('')}\nexit "$failed"\n`;
 }
 

@@ -30,10 +30,10 @@ export class FollowUp {
       return undefined;
     const { id } = this.session;
     this.session = await this.client.session(id).catch(() => this.session);
-    const news = newsOf(this.session);
-    if (news === this.told) return undefined;
-    this.told = news;
-    return news;
+    const message = describeFollowUp(this.session);
+    if (message === this.told) return undefined;
+    this.told = message;
+    return message;
   }
 
   /** Answers what the user should be told. */
@@ -48,7 +48,7 @@ export class FollowUp {
   }
 }
 
-function newsOf(session: Session): string {
+function describeFollowUp(session: Session): string {
   const { state, error } = session;
   if (state === 'starting' || state === 'active') return '';
   return state === 'approved'

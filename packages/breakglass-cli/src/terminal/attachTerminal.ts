@@ -7,11 +7,11 @@ import {
 } from '@tower/plugin-breakglass-common/internal';
 import { WebSocket } from 'ws';
 import { formatClock } from '../output';
+import { connectionMessage, type ConnectionMessage } from './connectionMessage';
 import { Countdown } from './Countdown';
 import { EscapeKeys } from './EscapeKeys';
 import type { FollowUp } from './FollowUp';
 import { LocalTerminal, terminalSize } from './LocalTerminal';
-import { newsOf, type News } from './news';
 
 export type Parting =
   | { phase: 'ended' | 'replaced' | 'refused'; detail?: string }
@@ -21,8 +21,9 @@ export const escapeHelp =
   'After Enter, ~. leaves the session running, and ~+ extends it.';
 
 const ctrlQ = 0x11;
-/** A change of backend takes less, and is no news. */
+/** A break shorter than this, such as a change of backend, is not mentioned. */
 const quietMs = 1000;
+/** How long a message covers a full-screen program. */
 const coverMs = 4000;
 
 /** Joins this terminal to an active session, until either side is done with it. */
@@ -93,13 +94,13 @@ export async function attachTerminal(
     else if (keys.length > 0) connection.send(keys);
   }
 
-  let told: News | undefined;
+  let told: ConnectionMessage | undefined;
   function tick() {
     const isSettled =
       state.phase === 'live' || Date.now() - changedAt > quietMs;
-    const news = isSettled ? newsOf(state, told) : told;
-    if (news && news.kind !== told?.kind) notify(news.text);
-    told = news;
+    const message = isSettled ? connectionMessage(state, told) : told;
+    if (message && message.kind !== told?.kind) notify(message.text);
+    told = message;
     const warning = countdown.takeWarning();
     if (warning) notify(warning);
     terminal.setTitle(countdown.title);
@@ -113,7 +114,7 @@ export async function attachTerminal(
     setInterval(tick, 250),
     followUp &&
       setInterval(
-        () => followUp.look().then(news => news && notify(news)),
+        () => followUp.look().then(message => message && notify(message)),
         2000,
       ),
     // Its page can extend it too.

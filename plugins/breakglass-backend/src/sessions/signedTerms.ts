@@ -19,7 +19,7 @@ export function needsProof(level: ApprovalLevel = 'portal'): boolean {
   return level !== 'portal';
 }
 
-export function signedTermsOf(session: SessionRecord): SignedTerms {
+function signedTermsOf(session: SessionRecord): SignedTerms {
   const { lineage } = session;
   return {
     session: session.id,

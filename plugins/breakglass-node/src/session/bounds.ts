@@ -26,7 +26,7 @@ export interface Bounds {
 }
 
 /** The supervisor and bash take about half of this. */
-export const leastMemory = 16 * MiB;
+const leastMemory = 16 * MiB;
 
 /** What a copy's debug container has for programs, beside its scratch space. */
 export const copyMemory = 256 * MiB;

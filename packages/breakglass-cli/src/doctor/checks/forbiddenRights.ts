@@ -35,7 +35,8 @@ export const forbiddenAtRest: Right[] = [
   ),
 ];
 
-export const wordsFor = ({ verb, resource }: Right) => `${verb} ${resource}`;
+export const describeRight = ({ verb, resource }: Right) =>
+  `${verb} ${resource}`;
 
 /** A right to one named object counts too. */
 export function allows(

@@ -16,8 +16,8 @@ import { fail, ok, type Finding } from '../finding';
 import type { CheckedCluster } from '../CheckedCluster';
 import {
   allows,
+  describeRight,
   forbiddenAtRest,
-  wordsFor,
   type Right,
 } from './forbiddenRights';
 import { reaperPatienceMs } from './installed';
@@ -140,7 +140,9 @@ async function throughGroup(
     role?.rules?.some(rule => allows(rule, forbidden)),
   );
   return right
-    ? [`${titleOf(binding)}, lets its group ${group.name} ${wordsFor(right)}`]
+    ? [
+        `${titleOf(binding)}, lets its group ${group.name} ${describeRight(right)}`,
+      ]
     : [];
 }
 
@@ -164,6 +166,6 @@ async function allowedEverywhere(
   };
   const allowed: string[] = [];
   for (const right of forbiddenAtRest)
-    if (await isAllowed(right)) allowed.push(wordsFor(right));
+    if (await isAllowed(right)) allowed.push(describeRight(right));
   return allowed;
 }

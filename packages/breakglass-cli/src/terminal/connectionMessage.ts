@@ -3,17 +3,17 @@ import {
   type ConnectionState,
 } from '@tower/plugin-breakglass-common/internal';
 
-export interface News {
-  /** News of one kind is told once, however its words change. */
+export interface ConnectionMessage {
+  /** A message of one kind is shown once, however its words change. */
   kind: string;
   text: string;
 }
 
 /** What the user should hear of the connection now. */
-export function newsOf(
+export function connectionMessage(
   state: ConnectionState,
-  before?: News,
-): News | undefined {
+  before?: ConnectionMessage,
+): ConnectionMessage | undefined {
   if (state.phase === 'reconnecting')
     return {
       kind: state.detail === noWebSocket ? 'away, blocked' : 'away',
