@@ -52,3 +52,8 @@ export function tolerated(finding: Finding): Finding {
     ? { ...finding, tolerated: true }
     : finding;
 }
+
+/** Of findings about a list of objects, those whose list is not empty. */
+export function withItems(findings: Finding[]): Finding[] {
+  return findings.filter(({ items }) => items?.length);
+}

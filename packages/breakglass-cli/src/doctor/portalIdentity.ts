@@ -8,6 +8,7 @@ import {
   installedName,
   usernameOf,
 } from '@tower/plugin-breakglass-node/internal';
+import { accountGroupsOf } from '../cluster/access';
 import { rbacApi, Refusal, type Api, type Caller } from '../cluster/Api';
 import { fail, ok, tolerated, unknown, type Finding } from './finding';
 import { portalKubeConfig } from '../cluster/kubeconfigs';
@@ -31,14 +32,7 @@ export async function whoIs(api: Api): Promise<Caller> {
 
 /** With the groups that follow from the name alone. */
 function callerNamed(username: string): Caller {
-  const identity = identityOf(username);
-  const accounts =
-    identity.kind === 'User'
-      ? []
-      : [
-          'system:serviceaccounts',
-          `system:serviceaccounts:${identity.namespace}`,
-        ];
+  const accounts = accountGroupsOf(identityOf(username));
   return { username, groups: [...accounts, 'system:authenticated'] };
 }
 

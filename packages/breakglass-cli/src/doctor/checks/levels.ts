@@ -1,8 +1,4 @@
-import type {
-  V1RoleBinding,
-  V1SubjectAccessReview,
-  V1TokenReview,
-} from '@kubernetes/client-node';
+import type { V1RoleBinding, V1TokenReview } from '@kubernetes/client-node';
 import {
   acts,
   type ApprovalLevel,
@@ -19,8 +15,9 @@ import {
   usernameOf,
   witness,
 } from '@tower/plugin-breakglass-node/internal';
+import { accountGroupsOf, isAllowed } from '../../cluster/access';
 import type { Api } from '../../cluster/Api';
-import { fail, ok, warn, type Finding } from '../finding';
+import { fail, ok, warn, withItems, type Finding } from '../finding';
 import type { CheckedCluster } from '../CheckedCluster';
 import { readerOf } from './installed';
 import { flightNamespacesOf } from './namespaces';
@@ -65,7 +62,7 @@ export async function checkLevels(checked: CheckedCluster): Promise<Finding[]> {
         `${place.name} asks for ${place.asks}, but ${gap.why}`,
       );
   }
-  const problems = [
+  const problems = withItems([
     fail(
       'These namespaces enforce step-up at most: a compromised portal could open a shell there.',
       await checked.reinstall(),
@@ -83,7 +80,7 @@ export async function checkLevels(checked: CheckedCluster): Promise<Finding[]> {
         .filter(({ asks }) => asks === 'portal' && portal.signsClientsIn)
         .map(({ name }) => name),
     ),
-  ].filter(finding => finding.items?.length);
+  ]);
   return items.holds.length === 0 && problems.length > 0
     ? problems
     : [
@@ -182,26 +179,13 @@ async function witnessSaysAnything(
   api: Api,
   namespace: string,
 ): Promise<boolean> {
+  const caller = {
+    username: usernameOf(witness),
+    groups: accountGroupsOf(witness),
+  };
   for (const verb of acts) {
-    const { status } = await api.create<V1SubjectAccessReview>(
-      '/apis/authorization.k8s.io/v1/subjectaccessreviews',
-      {
-        spec: {
-          user: usernameOf(witness),
-          groups: [
-            'system:serviceaccounts',
-            `system:serviceaccounts:${witness.namespace}`,
-          ],
-          resourceAttributes: {
-            ...statementApi,
-            namespace,
-            verb,
-            name: 'nobody',
-          },
-        },
-      },
-    );
-    if (status?.allowed) return true;
+    const statement = { ...statementApi, namespace, verb, name: 'nobody' };
+    if (await isAllowed(api, caller, statement)) return true;
   }
   return false;
 }

@@ -3,7 +3,7 @@ import {
   isPlatformNamespace,
   namespaceTier,
 } from '@tower/plugin-breakglass-node/internal';
-import { ok, warn, type Finding } from '../finding';
+import { ok, warn, withItems, type Finding } from '../finding';
 import type { CheckedCluster } from '../CheckedCluster';
 import { scratchLabel } from '../probes/scratch';
 
@@ -67,7 +67,7 @@ export async function checkNamespaces(
   const tierOf = ({ labels }: Namespace) =>
     namespaceTier(labels, { groundCluster: cluster.ground, keys });
 
-  const findings = [
+  const findings = withItems([
     warn(
       'These namespaces belong to no app: they offer no session, and no-exec does not guard them.',
       `\`breakglass survey\` suggests their labels. For one that holds an app: kubectl label namespace NAME ${keys.app}=APP ${keys.env}=ENVIRONMENT`,
@@ -86,7 +86,7 @@ export async function checkNamespaces(
         )
         .map(nameOf),
     ),
-  ].filter(({ items }) => items?.length);
+  ]);
   return findings.length > 0
     ? findings
     : [

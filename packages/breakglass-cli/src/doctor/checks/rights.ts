@@ -2,7 +2,6 @@ import type {
   RbacV1Subject,
   V1Role,
   V1RoleBinding,
-  V1SubjectAccessReview,
 } from '@kubernetes/client-node';
 import { modes } from '@tower/plugin-breakglass-common/internal';
 import {
@@ -11,15 +10,11 @@ import {
   labels,
   ttlMinutesRange,
 } from '@tower/plugin-breakglass-node/internal';
+import { isAllowed } from '../../cluster/access';
 import { rbacApi, type Api, type Caller } from '../../cluster/Api';
-import { fail, ok, type Finding } from '../finding';
+import { fail, ok, withItems, type Finding } from '../finding';
 import type { CheckedCluster } from '../CheckedCluster';
-import {
-  allows,
-  describeRight,
-  forbiddenAtRest,
-  type Right,
-} from './forbiddenRights';
+import { allows, describeRight, forbiddenAtRest } from './forbiddenRights';
 import { reaperPatienceMs } from './installed';
 
 /** A ClusterRoleBinding is one with no namespace. */
@@ -47,7 +42,7 @@ export async function checkRights(checked: CheckedCluster): Promise<Finding[]> {
     extra.push(...(await throughGroup(api, binding, caller)));
   const allowed = await allowedEverywhere(api, caller);
 
-  const findings = [
+  const findings = withItems([
     fail(
       `${caller.username} has bindings beyond its own.`,
       'Delete them, or take the identity or its group out of their subjects.',
@@ -63,7 +58,7 @@ export async function checkRights(checked: CheckedCluster): Promise<Finding[]> {
       'Delete them, and see why the reaper did not.',
       overdue,
     ),
-  ].filter(({ items }) => items?.length);
+  ]);
   if (findings.length > 0) return findings;
   return [
     ok(
@@ -147,25 +142,12 @@ async function throughGroup(
 }
 
 /** Asks the authorizer, which also knows what no binding shows: system:masters, and a cloud's own roles. */
-async function allowedEverywhere(
-  api: Api,
-  { username, groups }: Caller,
-): Promise<string[]> {
-  const isAllowed = async ({ verb, group, resource: path }: Right) => {
-    const [resource, subresource] = path.split('/');
-    const spec = {
-      user: username,
-      groups,
-      resourceAttributes: { verb, group, resource, subresource },
-    };
-    const { status } = await api.create<V1SubjectAccessReview>(
-      '/apis/authorization.k8s.io/v1/subjectaccessreviews',
-      { spec },
-    );
-    return status?.allowed;
-  };
+async function allowedEverywhere(api: Api, caller: Caller): Promise<string[]> {
   const allowed: string[] = [];
-  for (const right of forbiddenAtRest)
-    if (await isAllowed(right)) allowed.push(describeRight(right));
+  for (const right of forbiddenAtRest) {
+    const [resource, subresource] = right.resource.split('/');
+    if (await isAllowed(api, caller, { ...right, resource, subresource }))
+      allowed.push(describeRight(right));
+  }
   return allowed;
 }

@@ -12,7 +12,7 @@ import {
 } from '@tower/plugin-breakglass-node/internal';
 import type { Answer, Api } from '../../cluster/Api';
 import { readerOf, rolloutFix } from '../checks/installed';
-import { fail, ok, unknown, warn, type Finding } from '../finding';
+import { fail, ok, unknown, warn, withItems, type Finding } from '../finding';
 import type { CheckedCluster } from '../CheckedCluster';
 import { outcomeOfFault, outcomeOfTwin, type Outcome } from './outcome';
 import { inScratchNamespace } from './scratch';
@@ -176,7 +176,7 @@ function findingsOf(
       .map(({ what, said }) =>
         ['blocked', 'unclear'].includes(wanted) ? `${what}: ${said}` : what,
       );
-  const problems = [
+  const problems = withItems([
     fail(
       'The cluster admits what a policy must refuse.',
       reinstall,
@@ -189,7 +189,7 @@ function findingsOf(
       'Mend any failure first. If another admission controller answered, exempt the namespaces tower-breakglass-doctor-* from it.',
       having('unclear'),
     ),
-  ].filter(({ items }) => items?.length);
+  ]);
   if (problems.length > 0) return problems;
   return [
     ok(
