@@ -1,5 +1,5 @@
 import type { V1PodSpec, V1VolumeMount } from '@kubernetes/client-node';
-import type { Terms } from '@tower/plugin-breakglass-common/internal';
+import { listed, type Terms } from '@tower/plugin-breakglass-common/internal';
 import { liveBounds, memoryLimitOf, type ShellLimits } from './bounds';
 import { isWholeMount } from './live';
 import { liveLogCap } from './logCap';
@@ -12,14 +12,12 @@ import {
 import { describeBytes } from './quantity';
 import { lastingContainers, type Target } from './target';
 
-const conjunction = new Intl.ListFormat('en');
-
 /** A sentence about these things, if there are any. */
 export function about(
   names: string[],
   sentence: (list: string) => string,
 ): string[] {
-  return names.length > 0 ? [sentence(conjunction.format(new Set(names)))] : [];
+  return names.length > 0 ? [sentence(listed([...new Set(names)]))] : [];
 }
 
 export function when(condition: unknown, sentence: string): string[] {

@@ -1,4 +1,5 @@
 import { Text } from '@backstage/ui';
+import { listed } from '@tower/plugin-breakglass-common/internal';
 import { useId, type ReactNode } from 'react';
 import { ActionButton } from '../display/ActionButton';
 import { Aside, Inline, Mono, Surface } from '../display/layout';
@@ -33,7 +34,6 @@ export function Checks({
   const failed = Object.entries({ hash, signature, 'log inclusion': log })
     .filter(([, { status }]) => status === 'failed')
     .map(([name]) => name);
-  const list = new Intl.ListFormat('en').format(failed);
   const open = hash.status === 'partial' || hash.status === 'unchecked';
 
   return (
@@ -41,7 +41,7 @@ export function Checks({
       {failed.length > 0 && (
         <Notice
           status="danger"
-          title={`The ${list} check${failed.length > 1 ? 's' : ''} failed`}
+          title={`The ${listed(failed)} check${failed.length > 1 ? 's' : ''} failed`}
         >
           Do not rely on what this page shows, and tell an admin.
         </Notice>

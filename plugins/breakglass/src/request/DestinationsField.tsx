@@ -1,7 +1,6 @@
-import { TextField } from '@backstage/ui';
 import { mostDestinations } from '@tower/plugin-breakglass-common/internal';
-import { useState } from 'react';
 import { readDestinations } from './draft';
+import { OptionalField } from './OptionalField';
 
 interface DestinationsFieldProps {
   text: string;
@@ -9,23 +8,15 @@ interface DestinationsFieldProps {
 }
 
 export function DestinationsField({ text, onChange }: DestinationsFieldProps) {
-  // A host that is still being typed has no port yet, and is no mistake.
-  const [isTyping, setTyping] = useState(false);
-  const { problem } = readDestinations(text);
   return (
-    <TextField
+    <OptionalField
       label="Destinations"
-      secondaryLabel="Optional"
       description={`Up to ${mostDestinations} of host:port. The shell reaches these and nothing else.`}
       placeholder="db:5432, cache.shop.svc:6379"
-      autoComplete="off"
-      spellCheck="false"
       inputMode="url"
       value={text}
       onChange={onChange}
-      onFocusChange={setTyping}
-      validate={() => problem}
-      isInvalid={problem && !isTyping ? true : undefined}
+      problem={readDestinations(text).problem}
     />
   );
 }

@@ -17,7 +17,6 @@ import { PodGoneNotice } from '../sessions/PodGoneNotice';
 import { TermsPanel } from '../sessions/TermsPanel';
 import { useAsk } from '../sessions/useAsk';
 import { useOpenSessions } from '../sessions/useOpenSessions';
-import { Destination } from './Destination';
 import {
   choose,
   problemsOf,
@@ -31,6 +30,7 @@ import { DraftAccess } from './DraftAccess';
 import { presetOf, presets } from './presets';
 import styles from './request.module.css';
 import { TargetFields } from './TargetFields';
+import { TargetSummary } from './TargetSummary';
 import { Tiles } from './Tiles';
 import { usePreview } from './usePreview';
 
@@ -158,7 +158,7 @@ export function RequestForm({
               onChange={incidentUrl => change({ incidentUrl })}
               validate={() => problems.incidentUrl}
             />
-            <Destination choice={choice} />
+            <TargetSummary choice={choice} />
             {!environment && (
               <Notice
                 status="warning"

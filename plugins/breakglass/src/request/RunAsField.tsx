@@ -1,6 +1,5 @@
-import { TextField } from '@backstage/ui';
-import { useState } from 'react';
 import { readRunAs } from './draft';
+import { OptionalField } from './OptionalField';
 
 interface RunAsFieldProps {
   text: string;
@@ -10,21 +9,14 @@ interface RunAsFieldProps {
 }
 
 export function RunAsField({ text, appUser, onChange }: RunAsFieldProps) {
-  const [isTyping, setTyping] = useState(false);
-  const { problem } = readRunAs(text);
   return (
-    <TextField
+    <OptionalField
       label="Run as"
-      secondaryLabel="Optional"
       description="Left empty, the shell takes the app's own user and group wherever they can be learned."
       placeholder={appUser ?? 'uid:gid'}
-      autoComplete="off"
-      spellCheck="false"
       value={text}
       onChange={onChange}
-      onFocusChange={setTyping}
-      validate={() => problem}
-      isInvalid={problem && !isTyping ? true : undefined}
+      problem={readRunAs(text).problem}
     />
   );
 }

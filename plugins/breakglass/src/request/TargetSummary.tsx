@@ -2,7 +2,7 @@ import { Text } from '@backstage/ui';
 import type { Choice } from './draft';
 
 /** Where the request goes, beside the button that sends it. */
-export function Destination({
+export function TargetSummary({
   choice: { environment, pod, container, terms },
 }: {
   choice: Choice;
