@@ -1,76 +1,21 @@
-import { buildCopy, buildEphemeralContainer } from '../../internal';
-import { launchOf, samplePods } from '../../testing';
-
-const { sessionId, image } = launchOf();
-const name = `breakglass-${sessionId}`;
-const copyOf = (pod, terms = {}, more = {}) =>
-  buildCopy(pod, launchOf(terms, more));
-
-const resources = {
-  requests: { cpu: '50m', memory: '64Mi' },
-  limits: { cpu: '500m', memory: '512Mi' },
-};
-const ephemeral = buildEphemeralContainer(samplePods.plain, launchOf());
-const shellWith = fallback => ({
-  ...ephemeral,
-  args: ephemeral.args.map(flag =>
-    flag
-      .replace(/^--fallback=.*/, `--fallback=${fallback}`)
-      .replace(/^--memory=.*/, `--memory=${448 * 2 ** 20}`)
-      .replace(/^--scratch=.*/, `--scratch=${256 * 2 ** 20}`),
-  ),
+import { samplePods } from '../../testing';
+import {
+  app,
+  asApp,
+  base,
+  besideApp,
+  besideHeld,
+  copyOf,
+  held,
+  heldSpec,
+  holdVolume,
+  installer,
+  name,
   resources,
-});
-const shell = shellWith('allow');
-/** It shares the network and /dev/shm with an app that runs, or can see the app's processes. */
-const besideApp = shellWith('none');
-const locked = shell.securityContext;
-const asApp = { ...locked, runAsUser: 1234, runAsGroup: 5678 };
-const holdMount = { name: 'breakglass-hold', mountPath: '/.breakglass' };
-const holdVolume = { name: 'breakglass-hold', emptyDir: {} };
-const app = { name: 'app', image: 'registry.example/app:1' };
-const held = {
-  ...app,
-  command: ['/.breakglass/breakglass-supervisor', 'hold'],
-  args: [name],
-  resources: {
-    requests: { cpu: '1m', memory: '8Mi' },
-    limits: { cpu: '1000m', memory: '1024Mi' },
-  },
-  securityContext: locked,
-  volumeMounts: [{ ...holdMount, readOnly: true }],
-};
-const besideHeld = {
-  ...besideApp,
-  args: [...besideApp.args, `--app=held:${name}`],
-};
-const supervisor = '/usr/local/bin/breakglass-supervisor';
-const installer = {
-  name: 'breakglass-hold',
-  image,
-  imagePullPolicy: 'IfNotPresent',
-  command: [supervisor, 'sleep'],
-  lifecycle: {
-    postStart: { exec: { command: [supervisor, 'install', '/.breakglass'] } },
-  },
-  resources: { ...held.resources, limits: { cpu: '500m', memory: '32Mi' } },
-  securityContext: locked,
-  volumeMounts: [holdMount],
-};
-const seeing = { processAccess: true };
-const base = {
-  restartPolicy: 'Never',
-  activeDeadlineSeconds: 1800,
-  terminationGracePeriodSeconds: 1,
-  automountServiceAccountToken: false,
-  shareProcessNamespace: false,
-};
-const heldSpec = {
-  ...base,
-  shareProcessNamespace: true,
-  containers: [installer, held, besideHeld],
-  volumes: [holdVolume],
-};
+  seeing,
+  sessionId,
+  shell,
+} from './__testUtils__/expected';
 
 it.each(['plain', 'stateful', 'nodeAgent', 'meshed', 'downward'])(
   'the default copy of the %s pod has only the shell',
@@ -208,61 +153,6 @@ describe('of a pod with probes, hooks, a subPath and a token', () => {
   });
 });
 
-it("reads a StatefulSet's claim on its node, runs no init step and takes no DNS name", () => {
-  const matchFields = [
-    { key: 'metadata.name', operator: 'In', values: ['node-1'] },
-  ];
-  expect(copyOf(samplePods.stateful, seeing).spec).toEqual({
-    ...heldSpec,
-    affinity: {
-      nodeAffinity: {
-        requiredDuringSchedulingIgnoredDuringExecution: {
-          nodeSelectorTerms: [{ matchFields }],
-        },
-      },
-    },
-    containers: [
-      installer,
-      {
-        ...held,
-        env: [{ name: 'POD', value: 'web-0' }],
-        volumeMounts: [
-          {
-            name: 'data',
-            mountPath: '/data',
-            subPath: 'pods/web-0',
-            readOnly: true,
-          },
-          { name: 'scratch', mountPath: '/scratch' },
-          { name: 'vault', mountPath: '/vault', readOnly: true },
-          ...held.volumeMounts,
-        ],
-      },
-      besideHeld,
-    ],
-    volumes: [
-      {
-        name: 'data',
-        persistentVolumeClaim: { claimName: 'data-web-0', readOnly: true },
-      },
-      { name: 'scratch', emptyDir: {} },
-      {
-        name: 'vault',
-        csi: { driver: 'secrets-store.csi.k8s.io', readOnly: true },
-      },
-      holdVolume,
-    ],
-  });
-});
-
-it('runs the init steps of a running copy, which goes by its own name', () => {
-  const { initContainers, containers } = copyOf(samplePods.stateful, {
-    hold: false,
-  }).spec;
-  expect(initContainers).toEqual(samplePods.stateful.spec.initContainers);
-  expect(containers[0].env).toEqual(samplePods.stateful.spec.containers[0].env);
-});
-
 it("leaves behind a node agent's privileges and all that it has of the node", () => {
   expect(copyOf(samplePods.nodeAgent, seeing).spec).toEqual(heldSpec);
   expect(copyOf(samplePods.nodeAgent, { hold: false }).spec).toEqual({
@@ -275,56 +165,6 @@ it("leaves behind a node agent's privileges and all that it has of the node", ()
       besideApp,
     ],
   });
-});
-
-it("leaves out a mesh's containers, unless one is the target", () => {
-  expect(copyOf(samplePods.meshed, { hold: false }).spec).toEqual({
-    ...base,
-    containers: [app, besideApp],
-  });
-  expect(
-    copyOf(samplePods.meshed, seeing, { container: 'istio-proxy' }).spec
-      .containers,
-  ).toEqual([installer, { ...held, name: 'istio-proxy' }, besideHeld]);
-});
-
-it("keeps a sidecar's startup probe and hook, unless a mesh's proxy would have to answer them", () => {
-  const handler = { httpGet: { path: '/app-health/db/startupz', port: 15020 } };
-  const bare = { ...app, name: 'db', restartPolicy: 'Always' };
-  const sidecar = {
-    ...bare,
-    startupProbe: handler,
-    lifecycle: { postStart: handler },
-  };
-  const copied = ({ spec, ...pod }) =>
-    copyOf(
-      { ...pod, spec: { ...spec, initContainers: [sidecar] } },
-      { hold: false },
-    ).spec.initContainers;
-  expect(copied(samplePods.plain)).toEqual([sidecar]);
-  expect(copied(samplePods.meshed)).toEqual([bare]);
-});
-
-it("shows the app the original's labels and annotations", () => {
-  const { metadata, spec } = copyOf(samplePods.downward, seeing);
-  expect(spec.containers[1].env).toEqual([
-    { name: 'APP', value: 'web' },
-    { name: 'NOTE', value: 'costs $$(APP)' },
-    ...samplePods.downward.spec.containers[0].env.slice(2),
-  ]);
-  const [, key] =
-    spec.volumes[0].downwardAPI.items[0].fieldRef.fieldPath.split("'");
-  expect(metadata.annotations[key]).toBe('app="web"\ntier="front"');
-});
-
-it('gives the shell the whole volume where a subPathExpr depends on a Secret', () => {
-  expect(
-    copyOf(samplePods.downward, { volumeAccess: true }).spec.containers[0]
-      .volumeMounts,
-  ).toEqual([
-    { name: 'info', mountPath: '/mnt/app/info', readOnly: true },
-    { name: 'shards', mountPath: '/mnt/volumes/shards', readOnly: true },
-  ]);
 });
 
 it('keeps the kind of node, but no rule about other pods and no GPU', () => {
@@ -381,89 +221,3 @@ it.each([
     ).toContain(`--fallback=${fallback}`);
   },
 );
-
-it("gives a held app the original's resources in its variables and files, also another container's", () => {
-  const of = (resource, more) => ({ resourceFieldRef: { resource, ...more } });
-  const spec = {
-    containers: [
-      {
-        ...app,
-        resources: { requests: { cpu: '250m' }, limits: { memory: '1Gi' } },
-        env: [
-          of('requests.cpu', { divisor: '0' }),
-          of('requests.cpu', { divisor: '1m' }),
-          of('limits.memory', { divisor: '1Mi' }),
-          of('limits.memory', { containerName: 'other' }),
-          of('limits.cpu'),
-        ].map(valueFrom => ({ name: 'X', valueFrom })),
-        volumeMounts: [{ name: 'info', mountPath: '/info' }],
-      },
-      { name: 'other', resources: { limits: { memory: '1k' } } },
-    ],
-    volumes: [
-      {
-        name: 'info',
-        downwardAPI: {
-          items: [
-            { path: 'm', ...of('limits.memory', { containerName: 'app' }) },
-          ],
-        },
-      },
-    ],
-  };
-  const pod = { ...samplePods.plain, spec };
-  expect(
-    copyOf(pod, seeing).spec.containers[1].env.map(({ value }) => value),
-  ).toEqual(['1', '250', '1024', '1000', undefined]);
-  const copy = copyOf(pod, { volumeAccess: true });
-  const [, key] =
-    copy.spec.volumes[0].downwardAPI.items[0].fieldRef.fieldPath.split("'");
-  expect(copy.metadata.annotations[key]).toBe(`${2 ** 30}`);
-});
-
-it('mounts whole what lies inside a claim in which the original never made a place for it', () => {
-  const spec = {
-    containers: [
-      {
-        ...app,
-        volumeMounts: [
-          { name: 'data', mountPath: '/data' },
-          { name: 'config', mountPath: '/data/config' },
-        ],
-      },
-    ],
-    volumes: [
-      { name: 'data', persistentVolumeClaim: { claimName: 'data' } },
-      { name: 'config', configMap: { name: 'web' } },
-    ],
-  };
-  const pathsWith = status =>
-    copyOf(
-      { spec, status: { containerStatuses: [{ name: 'app', ...status }] } },
-      { volumeAccess: true },
-    ).spec.containers[0].volumeMounts.map(({ mountPath }) => mountPath);
-  expect(pathsWith({})).toEqual(['/mnt/app/data', '/mnt/volumes/config']);
-  expect(pathsWith({ containerID: 'containerd://1' })).toEqual([
-    '/mnt/app/data',
-    '/mnt/app/data/config',
-  ]);
-});
-
-it("runs a held app as the shell's user, and with process control leaves its root as writable as it was", () => {
-  const contextsOf = (pod, terms) =>
-    copyOf(pod, { ...seeing, ...terms })
-      .spec.containers.slice(1)
-      .map(({ securityContext }) => securityContext);
-  expect(contextsOf(samplePods.plain, { runAs: '1234:5678' })).toEqual([
-    asApp,
-    asApp,
-  ]);
-  expect(contextsOf(samplePods.plain, { processControl: true })).toEqual([
-    { ...locked, readOnlyRootFilesystem: false },
-    locked,
-  ]);
-  expect(contextsOf(samplePods.restricted, { processControl: true })).toEqual([
-    asApp,
-    asApp,
-  ]);
-});
