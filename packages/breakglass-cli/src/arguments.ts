@@ -16,3 +16,6 @@ export function eachParsedBy<T>(
 ): (text: string, earlier?: T[]) => T[] {
   return (text, earlier = []) => [...earlier, parsedBy(schema)(text)];
 }
+
+/** Splits `KEY=VALUE`, whose value may hold further equals signs. */
+export const splitPair = (text: string) => text.split(/=(.*)/s, 2);

@@ -5,7 +5,7 @@ import {
 import { Command } from 'commander';
 import { constants } from 'node:os';
 import { z } from 'zod';
-import { eachParsedBy, parsedBy } from '../arguments';
+import { eachParsedBy, parsedBy, splitPair } from '../arguments';
 import { exitCodes } from '../output';
 import { runChecks, type CheckOptions } from './runChecks';
 import { checkNames, type CheckName } from './finding';
@@ -33,8 +33,8 @@ function addPair(
   text: string,
   earlier: Record<string, string> = {},
 ): Record<string, string> {
-  const [cluster, ...value] = parsedBy(pairSchema)(text).split('=');
-  return { ...earlier, [cluster]: value.join('=') };
+  const [cluster, value] = splitPair(parsedBy(pairSchema)(text));
+  return { ...earlier, [cluster]: value };
 }
 
 export function doctorCommand(): Command {

@@ -10,7 +10,7 @@ import type { Command } from 'commander';
 import { X509Certificate } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { z } from 'zod';
-import { parsedBy } from '../arguments';
+import { parsedBy, splitPair } from '../arguments';
 import type { PortalConfig } from '../config/portalConfig';
 
 export interface AuthenticationFlags {
@@ -23,18 +23,14 @@ export interface AuthenticationFlags {
   groupsClaim: string;
 }
 
-const afterFirstEquals = (text: string) => text.slice(text.indexOf('=') + 1);
-
 const factorSchema = z
   .string()
   .regex(
     /^[A-Za-z_]\w*=[^,\s]+(,[^,\s]+)*$/,
     'must be CLAIM=VALUE, with any further values after commas, such as amr=mfa,hwk',
   )
-  .transform(text => ({
-    claim: text.split('=')[0],
-    values: afterFirstEquals(text).split(','),
-  }));
+  .transform(splitPair)
+  .transform(([claim, values]) => ({ claim, values: values.split(',') }));
 
 /** How the API server knows those who sign, at the `cluster` level. */
 export function withAuthenticationOptions(command: Command): Command {

@@ -14,7 +14,7 @@ import {
 } from '@tower/plugin-breakglass-node/internal';
 import { Option, type Command } from 'commander';
 import { z } from 'zod';
-import { eachParsedBy, parsedBy } from '../arguments';
+import { eachParsedBy, parsedBy, splitPair } from '../arguments';
 import { readEgressProfiles } from './egressFile';
 
 /** Those that are named otherwise than their values, because they are given one at a time. */
@@ -32,13 +32,10 @@ export type ValueFlags = Renamed & Partial<Omit<Values, keyof Renamed>>;
 const { shape } = manifestOptionsSchema;
 const purposes = Object.keys(defaultLabelKeys);
 
-const atFirstEquals = (message: string) =>
-  z
-    .string()
-    .includes('=', message)
-    .transform(text => text.split(/=(.*)/s, 2));
+const pairSchema = (message: string) =>
+  z.string().includes('=', message).transform(splitPair);
 
-const labelSchema = atFirstEquals(
+const labelSchema = pairSchema(
   'must be PURPOSE=KEY, such as app=example.com/app',
 ).pipe(
   z.tuple([
@@ -47,7 +44,7 @@ const labelSchema = atFirstEquals(
   ]),
 );
 
-const ownersSchema = atFirstEquals(
+const ownersSchema = pairSchema(
   'must be NAMESPACE=GROUP, such as shop-prod=team-shop',
 ).pipe(z.tuple([kubernetesName, nameSchema]));
 
