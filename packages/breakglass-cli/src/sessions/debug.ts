@@ -71,10 +71,10 @@ export async function useShell(
   const id = shortId(session);
   say(escapeHelp);
   const followUp = askedForMore && new FollowUp(client, askedForMore);
-  const parting = await attachTerminal(client, session, signal, followUp);
-  switch (parting.phase) {
+  const outcome = await attachTerminal(client, session, signal, followUp);
+  switch (outcome.phase) {
     case 'left': {
-      const { returnBy } = parting;
+      const { returnBy } = outcome;
       const limit = returnBy
         ? ` for ${formatClock(returnBy - Date.now())}`
         : '';
@@ -89,7 +89,7 @@ export async function useShell(
         `The terminal was opened somewhere else. Take it back with: breakglass attach ${id}`,
       );
     case 'refused':
-      throw new Error(parting.detail);
+      throw new Error(outcome.detail);
     default: {
       const isActive = ({ state }: Session) => state === 'active';
       const ended = await waitWhile(client, session, isActive, { signal });

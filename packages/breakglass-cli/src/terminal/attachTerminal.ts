@@ -13,7 +13,7 @@ import { EscapeKeys } from './EscapeKeys';
 import type { FollowUp } from './FollowUp';
 import { LocalTerminal, terminalSize } from './LocalTerminal';
 
-export type Parting =
+export type AttachOutcome =
   | { phase: 'ended' | 'replaced' | 'refused'; detail?: string }
   | { phase: 'left'; returnBy?: number };
 
@@ -32,13 +32,13 @@ export async function attachTerminal(
   session: Session,
   signal: AbortSignal,
   followUp?: FollowUp,
-): Promise<Parting> {
+): Promise<AttachOutcome> {
   const { id } = session;
   const { stdin, stdout } = process;
   const terminal = new LocalTerminal();
   const countdown = new Countdown(session);
-  let part!: (parting: Parting) => void;
-  const parted = new Promise<Parting>(resolve => (part = resolve));
+  let finish!: (outcome: AttachOutcome) => void;
+  const finished = new Promise<AttachOutcome>(resolve => (finish = resolve));
 
   let state: ConnectionState = { phase: 'connecting' };
   let changedAt = Date.now();
@@ -61,11 +61,11 @@ export async function attachTerminal(
       if (next.phase !== state.phase) changedAt = Date.now();
       state = next;
       if (['ended', 'replaced', 'refused'].includes(next.phase))
-        part(next as Parting);
+        finish(next as AttachOutcome);
     },
   });
 
-  const leave = () => part({ phase: 'left', returnBy: connection.returnBy });
+  const leave = () => finish({ phase: 'left', returnBy: connection.returnBy });
 
   let uncoverAt = Infinity;
   let isOver = false;
@@ -134,12 +134,12 @@ export async function attachTerminal(
   if (signal.aborted) leave();
   connection.connect();
 
-  const parting = await parted;
+  const outcome = await finished;
   isOver = true;
   timers.forEach(clearInterval);
   stdin.off('data', onKeys);
   stdout.off('resize', resize);
   connection.close();
   terminal.restore();
-  return parting;
+  return outcome;
 }

@@ -69,7 +69,7 @@ export function CheckedRecording({
         checkWhole={() => recording.checkWhole(leaving.current.signal)}
       />
       <Player
-        reel={recording}
+        source={recording}
         manifest={manifest}
         startAt={Number.isNaN(startAt) ? undefined : startAt}
         line={hit?.line}

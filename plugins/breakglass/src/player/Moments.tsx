@@ -13,7 +13,7 @@ import { FailureNotice, Loading } from '../display/Notice';
 import { Pill } from '../display/Pill';
 import { formatDuration } from '../display/time';
 import { JumpList } from './JumpList';
-import type { Reel } from './Playback';
+import type { SegmentSource } from './Playback';
 import styles from './player.module.css';
 import { typedLines } from './typedLines';
 import { useReadOn } from './useReadOn';
@@ -26,9 +26,9 @@ interface Jumps {
 /** What was typed and what ran, beside the player. */
 export function Moments({
   manifest,
-  reel,
+  source,
   ...jumps
-}: Jumps & { manifest: Manifest; reel: Reel }) {
+}: Jumps & { manifest: Manifest; source: SegmentSource }) {
   return (
     <Surface className={styles.moments}>
       <Tabs className={styles.tabs}>
@@ -41,10 +41,10 @@ export function Moments({
           <CommandList sessionId={manifest.sessionId} {...jumps} />
         </TabPanel>
         <TabPanel id="activity" className={styles.tab}>
-          <ActivityList manifest={manifest} reel={reel} {...jumps} />
+          <ActivityList manifest={manifest} source={source} {...jumps} />
         </TabPanel>
         <TabPanel id="keystrokes" className={styles.tab}>
-          <KeystrokeList reel={reel} {...jumps} />
+          <KeystrokeList source={source} {...jumps} />
         </TabPanel>
       </Tabs>
     </Surface>
@@ -82,12 +82,12 @@ function CommandList({ sessionId, ...jumps }: Jumps & { sessionId: string }) {
 
 function ActivityList({
   manifest: { activity, recording },
-  reel,
+  source,
   ...jumps
-}: Jumps & { manifest: Manifest; reel: Reel }) {
+}: Jumps & { manifest: Manifest; source: SegmentSource }) {
   const [onlyRefused, setOnlyRefused] = useState(false);
   const reading = useReadOn(
-    reel,
+    source,
     part => part.activity,
     recording.segments.flatMap(({ events }, index) => (events ? [index] : [])),
   );
@@ -147,8 +147,11 @@ function ReadOn({ readUntil, attempt, readOn }: ReturnType<typeof useReadOn>) {
   );
 }
 
-function KeystrokeList({ reel, ...jumps }: Jumps & { reel: Reel }) {
-  const reading = useReadOn(reel, part => part.keystrokes);
+function KeystrokeList({
+  source,
+  ...jumps
+}: Jumps & { source: SegmentSource }) {
+  const reading = useReadOn(source, part => part.keystrokes);
   const items = useMemo(
     () =>
       typedLines(reading.items).map(({ time, typed }) => ({

@@ -30,7 +30,7 @@ const long = (count, step = 1) => ({
   })),
 });
 
-function open(reel = short) {
+function open(source = short) {
   const seen = { text: '' };
   const screen = {
     clear: () => (seen.text = ''),
@@ -42,7 +42,7 @@ function open(reel = short) {
   };
   return {
     seen,
-    playback: new Playback(reel, screen, state => Object.assign(seen, state)),
+    playback: new Playback(source, screen, state => Object.assign(seen, state)),
   };
 }
 
@@ -102,8 +102,8 @@ it('leaves the screen alone once disposed', async () => {
 });
 
 it('seeks by reading three segments of a long recording, and says what the screen lacks', async () => {
-  const reel = long(800);
-  const { playback, seen } = open(reel);
+  const source = long(800);
+  const { playback, seen } = open(source);
   playback.seek(500);
   await wait(1);
   expect(seen).toMatchObject({
@@ -111,7 +111,7 @@ it('seeks by reading three segments of a long recording, and says what the scree
     rebuiltFrom: 498,
     seeking: false,
   });
-  expect(new Set(reel.part.mock.calls.flat())).toEqual(
+  expect(new Set(source.part.mock.calls.flat())).toEqual(
     new Set([498, 499, 500]),
   );
 

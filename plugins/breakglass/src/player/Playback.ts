@@ -2,7 +2,7 @@ import { messageOf } from '@tower/plugin-breakglass-common/internal';
 import type { Frame, Part } from './parseSegment';
 
 /** A recording that is read one segment at a time. */
-export interface Reel {
+export interface SegmentSource {
   /** When each segment starts, in seconds, never falling. */
   starts: number[];
   duration: number;
@@ -61,7 +61,7 @@ export class Playback {
   private disposed = false;
 
   constructor(
-    private readonly reel: Reel,
+    private readonly source: SegmentSource,
     private readonly screen: PlaybackScreen,
     private readonly onState: (state: PlaybackState) => void,
   ) {}
@@ -77,7 +77,7 @@ export class Playback {
     }, tickMs);
     const { position, problem } = this.state;
     this.state = { ...this.state, playing: true };
-    this.seek(position < this.reel.duration || problem ? position : 0);
+    this.seek(position < this.source.duration || problem ? position : 0);
   }
 
   pause(): void {
@@ -101,22 +101,22 @@ export class Playback {
   }
 
   private advance(elapsed: number): void {
-    const { head, reel } = this;
+    const { head, source } = this;
     if (!head) return;
     const { position, speed, skipIdle } = this.state;
     const next =
       head.part.frames[head.drawn]?.time ??
-      reel.starts[head.index + 1] ??
-      reel.duration;
+      source.starts[head.index + 1] ??
+      source.duration;
     // Nothing shows while a session starts, so nobody need wait for that.
     const pause = head.index + head.drawn === 0 ? 0 : longestPauseSeconds;
     const from = skipIdle ? Math.max(position, next - pause) : position;
     this.moveTo(from + elapsed * speed);
-    if (this.state.position === reel.duration) this.pause();
+    if (this.state.position === source.duration) this.pause();
   }
 
   private moveTo(seconds: number, change: Partial<PlaybackState> = {}): void {
-    const position = Math.min(Math.max(seconds, 0), this.reel.duration);
+    const position = Math.min(Math.max(seconds, 0), this.source.duration);
     this.report({ position, ...change });
     if (!this.drawing) this.drawn = this.draw();
   }
@@ -144,7 +144,7 @@ export class Playback {
     const { head } = this;
     const { seeking } = this.state;
     const position = this.dueTime();
-    const target = this.reel.starts.findLastIndex(
+    const target = this.source.starts.findLastIndex(
       (start, index) => index === 0 || start <= position,
     );
     const earliest = Math.max(0, target - lookBack);
@@ -160,7 +160,7 @@ export class Playback {
   /** At the end everything is due, so no frame can hide behind a duration that is too short. */
   private dueTime(): number {
     const { position } = this.state;
-    return position < this.reel.duration ? position : Infinity;
+    return position < this.source.duration ? position : Infinity;
   }
 
   private async rebuild(from: number, to: number): Promise<void> {
@@ -168,15 +168,17 @@ export class Playback {
     for (let index = from; index <= to; index++) this.fetchAhead(index);
     // At once, so that a segment which cannot be read leaves no other time's screen.
     this.screen.clear();
-    this.report({ rebuiltFrom: from > 0 ? this.reel.starts[from] : undefined });
+    this.report({
+      rebuiltFrom: from > 0 ? this.source.starts[from] : undefined,
+    });
     await this.enter(from);
   }
 
   private async enter(index: number): Promise<void> {
-    const part = await this.reel.part(index);
+    const part = await this.source.part(index);
     if (this.disposed) return;
     const isFirst = !this.head;
-    const time = index > 0 ? this.reel.starts[index] : 0;
+    const time = index > 0 ? this.source.starts[index] : 0;
     this.head = { index, part, drawn: 0, time };
     if (this.state.playing) this.fetchAhead(index + 1);
     if (isFirst) await this.screen.draw([{ time, size: part.size }]);
@@ -184,7 +186,8 @@ export class Playback {
 
   private fetchAhead(index: number): void {
     // A failure counts when the segment's turn comes.
-    if (index < this.reel.starts.length) this.reel.part(index).catch(() => {});
+    if (index < this.source.starts.length)
+      this.source.part(index).catch(() => {});
   }
 
   private show(head: Head): Promise<void> {

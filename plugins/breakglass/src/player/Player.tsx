@@ -8,12 +8,12 @@ import { LinkDialog } from '../terminal/LinkDialog';
 import { Controls } from './Controls';
 import { Moments } from './Moments';
 import { mountPlayer, type MountedPlayer } from './mountPlayer';
-import { initialPlayback, type Reel } from './Playback';
+import { initialPlayback, type SegmentSource } from './Playback';
 import styles from './player.module.css';
 
 interface PlayerProps {
   manifest: Manifest;
-  reel: Reel;
+  source: SegmentSource;
   /** Waits at this second, in place of playing from the start. */
   startAt?: number;
   /** The text of a line to show at that second. */
@@ -23,7 +23,7 @@ interface PlayerProps {
 
 export function Player({
   manifest,
-  reel,
+  source,
   startAt,
   line,
   onFinished,
@@ -38,20 +38,20 @@ export function Player({
   const { position, seeking, problem, rebuiltFrom } = state;
 
   useEffect(() => {
-    const mounted = mountPlayer(element.current!, reel, {
+    const mounted = mountPlayer(element.current!, source, {
       onState: setState,
       onLink: setLink,
       onWidth: needed => setWidth(last => Math.max(last, needed)),
     });
     setPlayer(mounted);
     // A review counts from this fetch, wherever the playing starts. A failure shows when its turn comes.
-    reel.part(0).catch(() => {});
+    source.part(0).catch(() => {});
     if (startAt === undefined) mounted.playback.play();
     else mounted.jump(startAt, line);
     return mounted.dispose;
-  }, [reel, startAt, line]);
+  }, [source, startAt, line]);
 
-  const finished = position >= reel.duration && !seeking && !problem;
+  const finished = position >= source.duration && !seeking && !problem;
   useEffect(() => {
     if (finished) onFinished();
   }, [finished, onFinished]);
@@ -72,7 +72,11 @@ export function Player({
       >
         <div ref={element} className={styles.screen} />
         <Surface className={styles.below}>
-          <Controls playback={playback} state={state} length={reel.duration} />
+          <Controls
+            playback={playback}
+            state={state}
+            length={source.duration}
+          />
           {rebuiltFrom !== undefined && (
             <Aside>
               This screen was rebuilt from {formatDuration(rebuiltFrom)}, not
@@ -99,7 +103,7 @@ export function Player({
       </div>
       <Moments
         manifest={manifest}
-        reel={reel}
+        source={source}
         position={position}
         onJump={jump}
       />

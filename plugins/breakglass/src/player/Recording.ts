@@ -8,9 +8,9 @@ import {
   type Manifest,
 } from '@tower/plugin-breakglass-common/internal';
 import type { BreakglassApi } from '../api/BreakglassApi';
-import { Pace } from './Pace';
 import { parseSegment, type Part } from './parseSegment';
-import type { Reel } from './Playback';
+import type { SegmentSource } from './Playback';
+import { Throttle } from './Throttle';
 
 /** What this browser has hashed. */
 export interface Hashing {
@@ -24,25 +24,25 @@ export interface Hashing {
   fault?: string;
 }
 
-type Source = Pick<BreakglassApi, 'recording' | 'recordingRange'>;
+type RecordingApi = Pick<BreakglassApi, 'recording' | 'recordingRange'>;
 
 /** Enough for a seek and the segment after it, with some to spare. */
 const keptParts = 8;
 const checkedAtOnce = 8 * 1024 * 1024;
 
 /** A recording in the portal. It gives out nothing that has not matched the manifest. */
-export class Recording implements Reel {
+export class Recording implements SegmentSource {
   readonly starts: number[];
   readonly duration: number;
   readonly file: Manifest['recording'];
   private state: Hashing = { matched: [], whole: false };
-  private readonly pace = new Pace();
+  private readonly throttle = new Throttle();
   private readonly listeners = new Set<() => void>();
   /** The least recently used comes first. */
   private readonly parts = new Map<number, Promise<Part>>();
 
   constructor(
-    private readonly source: Source,
+    private readonly api: RecordingApi,
     private readonly manifest: Pick<Manifest, 'sessionId' | 'recording'>,
   ) {
     this.file = manifest.recording;
@@ -82,7 +82,7 @@ export class Recording implements Reel {
   ): Promise<void> {
     const { sessionId } = this.manifest;
     return this.hashWhole(
-      () => this.pace.call(() => this.source.recording(sessionId, signal)),
+      () => this.throttle.call(() => this.api.recording(sessionId, signal)),
       keep,
     );
   }
@@ -153,8 +153,8 @@ export class Recording implements Reel {
   ): Promise<FileRange> {
     const { sessionId } = this.manifest;
     try {
-      return await this.pace.call(() =>
-        this.source.recordingRange(sessionId, offset, bytes),
+      return await this.throttle.call(() =>
+        this.api.recordingRange(sessionId, offset, bytes),
       );
     } catch (error) {
       throw failureOf(error).code === 'bad-range'

@@ -2,7 +2,7 @@ import type { Terminal } from '@xterm/xterm';
 import { cellHeight, fontSize, openScreen } from '../terminal/screen';
 import { watchSize } from '../terminal/watchSize';
 import { showCursor, showLine } from './showLine';
-import { Playback, type PlaybackState, type Reel } from './Playback';
+import { Playback, type PlaybackState, type SegmentSource } from './Playback';
 
 const smallestFontSize = 9;
 const readableFontSize = 11;
@@ -19,7 +19,7 @@ export interface MountedPlayer {
 /** Puts a screen in `host`, with a playback that draws on it. */
 export function mountPlayer(
   host: HTMLElement,
-  reel: Reel,
+  source: SegmentSource,
   events: {
     onState(state: PlaybackState): void;
     onLink(url: URL): void;
@@ -40,7 +40,7 @@ export function mountPlayer(
   const stopWatching = watchSize(host, () => shrinkToFit(screen, host));
   let isDisposed = false;
   const playback = new Playback(
-    reel,
+    source,
     {
       clear: () => screen.guard.restart(),
       async draw(frames) {

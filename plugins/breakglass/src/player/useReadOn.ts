@@ -3,16 +3,16 @@ import useMount from 'react-use/esm/useMount';
 import useMountedState from 'react-use/esm/useMountedState';
 import { useAttempt } from '../api/useAttempt';
 import type { Part } from './parseSegment';
-import type { Reel } from './Playback';
+import type { SegmentSource } from './Playback';
 
 /** About 8 MB, so that opening a list does not fetch all of a large recording. */
 const segmentsAtOnce = 32;
 
 /** Something from each of these segments, read from the first, a stretch at a time. */
 export function useReadOn<Item>(
-  reel: Reel,
+  source: SegmentSource,
   pick: (part: Part) => Item[],
-  segments = reel.starts.map((_, index) => index),
+  segments = source.starts.map((_, index) => index),
 ) {
   const isMounted = useMountedState();
   const attempt = useAttempt();
@@ -23,7 +23,7 @@ export function useReadOn<Item>(
     const until = Math.min(next + segmentsAtOnce, segments.length);
     try {
       for (; next < until && isMounted(); next++)
-        items = items.concat(pick(await reel.part(segments[next])));
+        items = items.concat(pick(await source.part(segments[next])));
     } finally {
       setRead({ next, items });
     }
@@ -35,7 +35,7 @@ export function useReadOn<Item>(
     /** Undefined once all of them have been read. */
     readUntil:
       read.next < segments.length
-        ? reel.starts[segments[read.next]]
+        ? source.starts[segments[read.next]]
         : undefined,
     attempt,
     readOn,

@@ -6,7 +6,7 @@ const callsPerMinute = 300;
 const retryMs = 5000;
 
 /** Keeps calls under the portal's limit, and waits out a refusal. */
-export class Pace {
+export class Throttle {
   /** When the latest calls were made, or will be. */
   private readonly times: number[] = [];
 
