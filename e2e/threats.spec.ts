@@ -25,7 +25,7 @@ async function playwrightTests(files) {
       ...files,
       ...['--list', '--no-deps', '--grep-invert=@full', '--reporter=json'],
     ],
-    // Or the list would go where this run's own report goes.
+    // Otherwise the list would go where this run's own report goes.
     { env: { ...process.env, PLAYWRIGHT_JSON_OUTPUT_FILE: undefined } },
   );
   return JSON.parse(listing).suites.flatMap(titlesIn);

@@ -62,7 +62,8 @@ export async function applyManifests(
 
 /**
  * No status says that a policy is in force. But the API server learns of them in order, so once a
- * later one refuses something, the earlier ones hold too.
+ * later one refuses something, the earlier ones hold too. `breakglass init` does the same in
+ * `awaitAdmission`, which the lab cannot import.
  */
 async function waitForAdmission(admin: Kubectl): Promise<void> {
   const name = `lab-marker-${randomUUID()}`;

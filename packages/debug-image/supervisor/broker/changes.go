@@ -175,7 +175,7 @@ func (b *broker) setTimes(c *call, arg pathArg, timesAt uint64) answer {
 	return b.alter(c, "utimens", arg, func(path string, _ bool) error { return do("utimensat", atCwd, path, times, 0) })
 }
 
-// setAttribute serves setxattr, and with no size removexattr. Their arguments start alike.
+// setAttribute serves setxattr, and removexattr if sets is false. Their arguments start alike.
 func (b *broker) setAttribute(c *call, arg pathArg, sets bool) answer {
 	const longestName, longestValue = 255, 64 << 10
 	return b.alter(c, "setxattr", arg, func(path string, isScratch bool) error {

@@ -27,7 +27,7 @@ export interface Inspection {
 
 const mostProblems = 50;
 
-/** As many as an audit event and a notification can hold, and then a count of the rest. */
+/** Keeps an audit event short: the first problems, and then a count of the rest. */
 export function capProblems(problems: string[]): string[] {
   const hidden = problems.length - mostProblems;
   return hidden > 0

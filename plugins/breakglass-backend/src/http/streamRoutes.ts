@@ -78,9 +78,9 @@ export function addStreamRoutes(router: Router, api: Api): void {
       'X-Content-Type-Options': 'nosniff',
       'Accept-Ranges': 'bytes',
       ETag: `"${version}"`,
-      // Or Backstage would compress it, on the thread that relays the terminals.
+      // Otherwise Backstage would compress it, on the thread that relays the terminals.
       'Cache-Control': 'no-store, no-transform',
-      // Or nginx would spool the file to its own disk.
+      // Otherwise nginx would spool the file to its own disk.
       'X-Accel-Buffering': 'no',
     });
     if (offset > 0)

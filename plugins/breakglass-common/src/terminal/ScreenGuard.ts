@@ -34,7 +34,7 @@ export class ScreenGuard {
 
   activate(terminal: Xterm): void {
     this.terminal = terminal;
-    // Or each malformed sequence would go to the console.
+    // Otherwise each malformed sequence would go to the console.
     terminal.options.logLevel = 'off';
     terminal.loadAddon(new Unicode11Addon());
     terminal.unicode.activeVersion = '11';
