@@ -1,4 +1,4 @@
-import { fork } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -17,22 +17,27 @@ const idleSeconds = 30;
 /** The test harness's API server, which runs real supervisors and shells as processes. */
 async function startCluster(app: string) {
   const harness = 'plugins/breakglass-backend/src/__testUtils__/harness';
-  const child = fork(
-    inCheckout(harness, 'clusterProcess.ts'),
-    [app, namespace, `${many}`],
-    { execArgv: ['--require=@backstage/cli/config/nodeTransform.cjs'] },
+  const child = spawn(
+    process.execPath,
+    [
+      '--require=@backstage/cli/config/nodeTransform.cjs',
+      ...[inCheckout(harness, 'clusterProcess.ts'), app, namespace, `${many}`],
+    ],
+    { stdio: ['pipe', 'pipe', 'inherit'] },
   );
-  const [{ port, image }] = await once(child, 'message');
+  const answer = async () =>
+    JSON.parse(`${(await once(child.stdout, 'data'))[0]}`);
+  const { port, image } = await answer();
   const lab = { name: 'lab', url: `http://127.0.0.1:${port}`, skipTLSVerify: true };
   return {
     image,
     locator: { type: 'config', clusters: [lab] },
     async calls(): Promise<number> {
-      child.send('calls');
-      return (await once(child, 'message'))[0].calls;
+      child.stdin.write('\n');
+      return answer();
     },
     async stop() {
-      child.disconnect();
+      child.stdin.end();
       await once(child, 'exit');
     },
   };
@@ -79,7 +84,6 @@ export async function thousand(database: Database): Promise<Figure[]> {
       breakglass: {
         image: cluster.image,
         limits: { sessionsPerPerson },
-        clocks: { idle: { minutes: 30 } },
       },
     },
   };
@@ -134,6 +138,8 @@ export async function thousand(database: Database): Promise<Figure[]> {
       : []),
   ];
   async function measureAt(count: number) {
+    // Or the first would reach their idle timeout.
+    ttys.forEach(tty => tty.type('\x15'));
     await openUpTo(count);
     let p99s: number[] = [];
     const resident = await portals[0].peakMiB(

@@ -29,7 +29,7 @@ export class Tty extends EventEmitter<{ output: [] }> {
   }
 
   prompt(): Promise<void> {
-    return this.shows(/\$ $/);
+    return this.shows(/[$#] $/);
   }
 
   /** Milliseconds until a key comes back. */

@@ -144,11 +144,15 @@ export async function createApp({
       createNamespace(name, firstNamespace),
       waitForEntities(portal.url, refs),
     ]);
-    const [admin, owner, teammate, ...crowd] = await Promise.all(
-      ['admin', ...members].map(role =>
-        signInAccount(`${name}-${role}`, portal),
-      ),
-    );
+    const accounts: Account[] = [];
+    // The provider keeps only so many sign-ins under way.
+    for (const roles = ['admin', ...members]; roles.length > 0; ) {
+      const some = roles.splice(0, 25).map(role => `${name}-${role}`);
+      accounts.push(
+        ...(await Promise.all(some.map(each => signInAccount(each, portal)))),
+      );
+    }
+    const [admin, owner, teammate, ...crowd] = accounts;
     return {
       name,
       entityRef: `component:default/${name}`,

@@ -80,7 +80,7 @@ import { CicdReader } from './targets/CicdReader';
 import { Directory } from './targets/Directory';
 import { RequestHooks } from './targets/RequestHooks';
 import { Targets } from './targets/Targets';
-import { Typists } from './terminal/Typists';
+import { Typists } from './Typists';
 
 export const breakglassPlugin = createBackendPlugin({
   pluginId: 'breakglass',
@@ -162,7 +162,8 @@ export const breakglassPlugin = createBackendPlugin({
         const documents = new Documents(db);
         const index = new SearchIndex(db);
         const mutex = new DbMutex({ db, clock });
-        const recorder = new Recorder({ db, bucket, clock });
+        const typists = new Typists(clock);
+        const recorder = new Recorder({ db, bucket, typists, clock });
         const tickets = new TicketStore({
           db,
           clock,
@@ -226,6 +227,7 @@ export const breakglassPlugin = createBackendPlugin({
         const activity = new ActivityReader({ recorder, documents });
         const indexer = new Indexer({
           activity,
+          typists,
           db,
           store,
           index,
@@ -240,9 +242,7 @@ export const breakglassPlugin = createBackendPlugin({
           clock,
           lengthMs: leaseMs(settings.clocks),
         });
-        const typists = new Typists(clock);
         const runners = new RunnerPool({
-          store,
           leases,
           ports: {
             clusters,

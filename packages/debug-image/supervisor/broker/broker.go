@@ -70,6 +70,8 @@ type broker struct {
 	memory   *cgroup // nil where there is no bound
 	forks    forks
 	restarts restarts
+	// answered has room for one, and wakes the watch.
+	answered chan struct{}
 	// binding keeps a socket from being bound again between listen's check and its call.
 	binding sync.Mutex
 	served  sync.Map // the ports on which a held app's programs have listened
@@ -158,6 +160,10 @@ func (b *broker) handle(c *call) {
 		result.close()
 	} else {
 		b.restarts.answer(c, decide)
+	}
+	select {
+	case b.answered <- struct{}{}:
+	default:
 	}
 }
 

@@ -90,6 +90,9 @@ func (b *broker) watch() {
 		wait := latest
 		if b.memory != nil {
 			wait = min(max(time.Duration(b.boundMemory()/fastestGrowth), soonest), latest)
+		} else if !b.sockets.anyConnecting() && !b.scratch.hasFiles() {
+			// Only a call can change either.
+			<-b.answered
 		}
 		if time.Since(tidiedAt) >= latest {
 			b.sockets.releaseConnected()

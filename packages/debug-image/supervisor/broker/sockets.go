@@ -108,6 +108,17 @@ func (s *sockets) noteConnecting(pending socket, address string) {
 	s.note(pending, func(held *socket) { held.connecting = address })
 }
 
+func (s *sockets) anyConnecting() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, held := range s.held {
+		if held.connecting != "" {
+			return true
+		}
+	}
+	return false
+}
+
 // releaseConnected keeps those that failed, because a program may ask for the error by connecting again.
 func (s *sockets) releaseConnected() {
 	s.mu.Lock()

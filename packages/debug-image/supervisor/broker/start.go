@@ -115,6 +115,7 @@ func (b *broker) start(first *stage, environment []string, tty int) (err error) 
 		return err
 	}
 	b.forks.atMost = 1 // the shell
+	b.answered = make(chan struct{}, 1)
 	resolvConf, _ := os.ReadFile("/etc/resolv.conf")
 	b.names = newNames(b.terms.Destinations, nameserversIn(string(resolvConf)), lookUp)
 	for _, each := range containers {

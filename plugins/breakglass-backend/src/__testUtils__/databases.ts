@@ -7,6 +7,7 @@ import { LeaseStore } from '../runner/LeaseStore';
 import { timesFrom } from '../sessions/clocks';
 import { started, type NewSession } from '../sessions/record';
 import { SessionStore } from '../sessions/SessionStore';
+import { Typists } from '../Typists';
 import { settingsWith } from './settings';
 
 jest.setTimeout(60_000);
@@ -88,5 +89,6 @@ export async function openStore(
       .where({ session_id: sessionId })
       .orderBy('serial')
       .pluck('type');
-  return { db, time, clock, auditor, audit, store, leases, start, events };
+  const typists = new Typists(clock);
+  return { db, time, clock, typists, auditor, audit, store, leases, start, events };
 }

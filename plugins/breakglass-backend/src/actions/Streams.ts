@@ -15,7 +15,7 @@ import { started, type SessionRecord } from '../sessions/record';
 import type { SessionStore } from '../sessions/SessionStore';
 import type { Settings } from '../settings';
 import { laneAt } from '../terminal/Shell';
-import type { Typists } from '../terminal/Typists';
+import type { Typists } from '../Typists';
 import { wrongState } from './refusals';
 
 export interface StreamsDeps {

@@ -1,5 +1,6 @@
 import type { Clock } from '../clock';
 import type { RunnerPool } from '../runner/RunnerPool';
+import { oneOf } from '../sessions/conditions';
 import type { SessionRecord } from '../sessions/record';
 import type { SessionStore } from '../sessions/SessionStore';
 import type { Clocks } from '../settings';
@@ -31,11 +32,14 @@ export function whyNotEntitled(
 
 interface EntitlementWatchDeps {
   store: SessionStore;
-  runners: Pick<RunnerPool, 'observe'>;
+  runners: Pick<RunnerPool, 'held' | 'observe'>;
   directory: Pick<Directory, 'people' | 'owners'>;
   settings: { clocks: Clocks };
   clock: Clock;
 }
+
+/** Reading them holds up the terminals. */
+const sessionsAtOnce = 50;
 
 /** An open terminal makes no calls, so nothing else would notice that its user has left their group. */
 export class EntitlementWatch {
@@ -43,14 +47,21 @@ export class EntitlementWatch {
 
   constructor(private readonly deps: EntitlementWatchDeps) {}
 
-  /** A catalog that does not answer ends nothing. */
+  /** Each backend looks at the sessions that it holds. A catalog that does not answer ends nothing. */
   async lookIfDue(): Promise<void> {
-    const { store, runners, directory, settings, clock } = this.deps;
+    const { runners, settings, clock } = this.deps;
     if (clock() < this.dueAt) return;
-    const sessions = await store.list({ states: ['starting', 'active'] });
-    if (sessions.length === 0) return;
-    this.dueAt = clock() + settings.clocks.drift / 4;
+    const ids = runners.held.map(({ id }) => id);
+    if (ids.length > 0) this.dueAt = clock() + settings.clocks.drift / 4;
+    while (ids.length > 0) await this.lookAt(ids.splice(0, sessionsAtOnce));
+  }
 
+  private async lookAt(ids: string[]): Promise<void> {
+    const { store, runners, directory, clock } = this.deps;
+    const sessions = await store.find({
+      id: oneOf(ids),
+      state: oneOf(['starting', 'active']),
+    });
     const [people, owners] = await Promise.all([
       directory.people(sessions.map(({ requester }) => requester)),
       directory.owners(sessions.map(({ entityRef }) => entityRef)),

@@ -1,8 +1,8 @@
 import type { Resize } from '@tower/plugin-breakglass-common/internal';
 import type { Knex } from 'knex';
-import { setImmediate } from 'node:timers/promises';
 import { dropDeletedRows } from '../database/connection';
 import { PreparedStatement } from '../database/PreparedStatement';
+import type { Rest } from '../Typists';
 import {
   bytesOf,
   packEntries,
@@ -44,8 +44,8 @@ export type Append = (
   entries: Entry[],
 ) => Promise<void>;
 
-/** Batches at a time. SQLite works on the thread that relays the terminals, and a batch can be 512 KiB. */
-const page = 8;
+/** What is read or deleted at once, unless one batch is larger. It is done on the thread that relays the terminals. */
+const page = { batches: 64, bytes: 128 * 1024 };
 
 const endColumn = { o: 'output_end', i: 'input_end' } as const;
 
@@ -150,12 +150,10 @@ export class Journal {
 
   /** Every entry, in order, a few batches at a time. */
   async *entries(): AsyncGenerator<Entry[]> {
-    for (let first = 0; ; first += page) {
-      const batches: BatchRow[] = await this.rows()
-        .whereBetween('batch', [first, first + page - 1])
+    for await (const rows of pagesOf(this.db, this.sessionId)) {
+      const batches: BatchRow[] = await rows()
         .orderBy('batch')
         .select(batchColumns);
-      if (batches.length === 0) return;
       yield batches.flatMap(row => this.entriesOf(row));
     }
   }
@@ -185,11 +183,38 @@ export class Journal {
   }
 }
 
-export async function emptyJournal(db: Knex, sessionId: string): Promise<void> {
-  const some = journalRowsOf(db, sessionId).select('batch').limit(page);
-  while (await journalRowsOf(db, sessionId).whereIn('batch', some).delete())
-    await setImmediate();
+export async function emptyJournal(
+  db: Knex,
+  sessionId: string,
+  rest: Rest,
+): Promise<void> {
+  for await (const rows of pagesOf(db, sessionId)) {
+    await rows().delete();
+    await rest();
+  }
   await dropDeletedRows(db);
+}
+
+/** Each is a function, since a generator would run a query that it yields. */
+async function* pagesOf(db: Knex, sessionId: string) {
+  const rows = () => journalRowsOf(db, sessionId);
+  for (let next = 0; ; ) {
+    const sizes: { batch: number; cast_bytes: number }[] = await rows()
+      .where('batch', '>=', next)
+      .orderBy('batch')
+      .limit(page.batches)
+      .select('batch', 'cast_bytes');
+    if (sizes.length === 0) return;
+    let bytes = 0;
+    for (const [at, { batch, cast_bytes }] of sizes.entries()) {
+      bytes += cast_bytes;
+      if (bytes + (sizes[at + 1]?.cast_bytes ?? Infinity) <= page.bytes)
+        continue;
+      const span: [number, number] = [next, batch];
+      yield () => rows().whereBetween('batch', span);
+      [next, bytes] = [batch + 1, 0];
+    }
+  }
 }
 
 export function journalRowsOf(db: Knex, sessionId: string): Knex.QueryBuilder {

@@ -13,7 +13,6 @@ import type { Knex } from 'knex';
 import { randomBytes } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { setImmediate } from 'node:timers/promises';
 import type {
   Bucket,
   ByteRange,
@@ -23,6 +22,7 @@ import type {
 } from '../bucket/Bucket';
 import { Documents } from '../bucket/Documents';
 import type { Clock } from '../clock';
+import type { Typists } from '../Typists';
 import { CastEncoder, castHeader, type CastSubject } from './asciicast';
 import { DownloadList } from './downloads';
 import { emptyJournal, Journal, type Fence } from './Journal';
@@ -34,6 +34,9 @@ import { Transcripts } from './Transcripts';
 
 export const castType = 'application/x-asciicast';
 
+/** About a millisecond of encoding and hashing. */
+const sliceLength = 128 * 1024;
+
 export interface SealedRecording {
   id: string;
   bucket: string;
@@ -43,6 +46,7 @@ export interface SealedRecording {
 interface RecorderDeps {
   db: Knex;
   bucket: Bucket | undefined;
+  typists: Typists;
   clock: Clock;
 }
 
@@ -168,7 +172,7 @@ export class Recorder {
   }
 
   async emptyJournal(id: string): Promise<void> {
-    await emptyJournal(this.deps.db, id);
+    await emptyJournal(this.deps.db, id, this.deps.typists.rests());
   }
 
   async read(
@@ -204,11 +208,19 @@ export class Recorder {
     yield castHeader(subject);
     const encoder = new CastEncoder();
     const journal = new Journal(this.deps.db, subject.id, key);
+    const rest = this.deps.typists.rests();
     for await (const entries of journal.entries()) {
-      entries.forEach(entry => downloads.note(entry));
-      yield Buffer.from(entries.map(entry => encoder.encode(entry)).join(''));
-      // SQLite answers without a turn of the event loop, which would starve the open terminals.
-      await setImmediate();
+      let lines = '';
+      for (const entry of entries) {
+        downloads.note(entry);
+        lines += encoder.encode(entry);
+        if (lines.length < sliceLength) continue;
+        yield Buffer.from(lines);
+        lines = '';
+        await rest();
+      }
+      if (lines) yield Buffer.from(lines);
+      await rest();
     }
     yield Buffer.from(encoder.finish());
   }

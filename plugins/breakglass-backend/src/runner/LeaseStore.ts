@@ -1,7 +1,7 @@
 import type { AuditLog } from '../audit/AuditLog';
 import type { Clock } from '../clock';
-import { below, isSet } from '../sessions/conditions';
-import type { Changes, SessionRecord } from '../sessions/record';
+import { below, isSet, oneOf } from '../sessions/conditions';
+import type { Changes, SessionRecord, SessionStatus } from '../sessions/record';
 import type { SessionStore } from '../sessions/SessionStore';
 import { Lease } from './Lease';
 
@@ -55,8 +55,20 @@ export class LeaseStore {
     return taken && this.held(taken);
   }
 
-  renew(leases: Lease[]): Promise<void> {
-    return this.deps.store.setLeaseExpiry(leases, this.expiry());
+  /** Answers their rows. A renewal rewrites a row, so it waits until a quarter of the lease has gone. */
+  async renew(leases: Lease[]): Promise<SessionStatus[]> {
+    const { store, lengthMs } = this.deps;
+    const rows = await store.statuses({
+      id: oneOf(leases.map(({ id }) => id)),
+    });
+    const due = rows
+      .filter(({ leaseUntil = 0 }) => this.expiry() - leaseUntil >= lengthMs / 4)
+      .map(({ id }) => id);
+    await store.setLeaseExpiry(
+      leases.filter(({ id }) => due.includes(id)),
+      this.expiry(),
+    );
+    return rows;
   }
 
   /** For a backend that is shutting down: another can take them at once. */

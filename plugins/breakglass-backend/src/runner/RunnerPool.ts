@@ -1,15 +1,16 @@
 import { messageOf } from '@tower/plugin-breakglass-common/internal';
+import { setImmediate } from 'node:timers/promises';
 import { pause } from '../clock';
-import { oneOf } from '../sessions/conditions';
 import type { SessionStatus, SessionRecord } from '../sessions/record';
-import type { SessionStore } from '../sessions/SessionStore';
 import type { Ports } from './context';
 import type { Lease } from './Lease';
 import type { LeaseStore } from './LeaseStore';
 import { SessionRunner } from './SessionRunner';
 
+/** A key's commit waits for the statement that renews its session's lease, so that must be short. */
+const leasesAtOnce = 50;
+
 interface RunnerPoolDeps {
-  store: SessionStore;
   leases: LeaseStore;
   /** What each runner is given. */
   ports: Ports;
@@ -22,6 +23,10 @@ export class RunnerPool {
 
   constructor(private readonly deps: RunnerPoolDeps) {
     void this.heartbeat();
+  }
+
+  get held(): Lease[] {
+    return [...this.runners.values()].map(runner => runner.lease);
   }
 
   drive(lease: Lease): SessionRunner {
@@ -62,9 +67,8 @@ export class RunnerPool {
 
   async close(): Promise<void> {
     this.closing.abort();
-    const runners = [...this.runners.values()];
-    runners.forEach(runner => runner.stop());
-    await this.deps.leases.surrender(runners.map(runner => runner.lease));
+    this.runners.forEach(runner => runner.stop());
+    await this.deps.leases.surrender(this.held);
   }
 
   private async take(
@@ -84,14 +88,14 @@ export class RunnerPool {
       !signal.aborted;
       await pause(this.deps.ports.settings.clocks.takeover / 15, signal)
     ) {
-      if (this.runners.size === 0) continue;
+      const { held } = this;
       try {
-        await this.deps.leases.renew(
-          [...this.runners.values()].map(runner => runner.lease),
-        );
-        const held = { id: oneOf([...this.runners.keys()]) };
-        for (const session of await this.deps.store.statuses(held))
-          this.observe(session);
+        while (held.length > 0 && !signal.aborted) {
+          const some = held.splice(0, leasesAtOnce);
+          for (const session of await this.deps.leases.renew(some))
+            this.observe(session);
+          await setImmediate();
+        }
       } catch (error) {
         this.deps.ports.logger.warn(
           `The sessions' leases could not be renewed: ${messageOf(error)}`,

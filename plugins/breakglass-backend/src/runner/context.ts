@@ -8,7 +8,7 @@ import type { Indexer } from '../search/Indexer';
 import type { StartedSession } from '../sessions/record';
 import type { Settings } from '../settings';
 import type { Relay } from '../terminal/Relay';
-import type { Typists } from '../terminal/Typists';
+import type { Typists } from '../Typists';
 import type { Keys } from './Keys';
 import type { Lease } from './Lease';
 import type { Meters } from './Meters';

@@ -5,7 +5,6 @@ import {
   type Commands,
 } from '@tower/plugin-breakglass-common/internal';
 import type { Knex } from 'knex';
-import { setImmediate } from 'node:timers/promises';
 import { hours, type Clock } from '../clock';
 import { transaction } from '../database/connection';
 import { JobQueue, type Job } from '../database/JobQueue';
@@ -19,6 +18,7 @@ import { isExpired, retentionMs } from '../sessions/retention';
 import { sealedOf, type Sealed } from '../sessions/sealed';
 import type { SessionStore } from '../sessions/SessionStore';
 import type { Settings } from '../settings';
+import type { Typists } from '../Typists';
 import { activityPassages } from './activityPassages';
 import { passagesAtOnce, type Passage, type SearchIndex } from './SearchIndex';
 import { passagesOf } from './tokens';
@@ -37,6 +37,7 @@ interface IndexerDeps {
   index: SearchIndex;
   recorder: Recorder;
   activity: ActivityReader;
+  typists: Typists;
   settings: Settings;
   clock: Clock;
   logger: LoggerService;
@@ -113,6 +114,7 @@ export class Indexer {
     if (session.quarantine || isExpired(session, settings, clock())) return;
 
     const queued: Passage[] = [];
+    const rest = this.deps.typists.rests();
     const write = async (least: number) => {
       while (queued.length >= least) {
         // With the claim, which a quarantine takes away: nothing is added after one.
@@ -120,7 +122,7 @@ export class Indexer {
           await keepClaim(trx);
           await index.add(trx, session, queued.splice(0, passagesAtOnce));
         });
-        await setImmediate();
+        await rest();
       }
     };
 

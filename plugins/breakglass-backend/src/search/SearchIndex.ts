@@ -23,7 +23,7 @@ export interface Scope extends SessionScope {
 }
 
 /** Small, because SQLite works on the thread that relays the terminals. */
-export const passagesAtOnce = 16;
+export const passagesAtOnce = 4;
 
 /** The text of recordings, in the database's own full-text index. */
 export class SearchIndex {

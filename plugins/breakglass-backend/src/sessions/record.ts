@@ -174,6 +174,7 @@ export const statusSchema = recordSchema.pick({
   state: true,
   epoch: true,
   endsAt: true,
+  leaseUntil: true,
 });
 export type SessionStatus = z.infer<typeof statusSchema>;
 

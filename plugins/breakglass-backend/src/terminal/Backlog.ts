@@ -2,7 +2,7 @@ import { outputWindow } from '@tower/plugin-breakglass-common/internal';
 import type { Clock } from '../clock';
 
 const spanMs = 100;
-const mostBytes = 4 * outputWindow;
+const mostBytes = 8 * outputWindow;
 
 /**
  * How far output may run ahead of a browser: by what it takes in a tenth of a second.

@@ -3,7 +3,7 @@ import { memoryRecording } from '../__testUtils__/memoryRecording';
 import { settingsWith } from '../__testUtils__/settings';
 import { Relay } from './Relay';
 import { Shell } from './Shell';
-import { Typists } from './Typists';
+import { Typists } from '../Typists';
 
 class FakeSocket extends EventEmitter {
   isPaused = false;

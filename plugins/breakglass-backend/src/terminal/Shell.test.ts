@@ -2,7 +2,7 @@ import { setImmediate as settle } from 'node:timers/promises';
 import { openChannel } from '../cluster/channel';
 import { memoryRecording } from '../__testUtils__/memoryRecording';
 import { Shell } from './Shell';
-import { Typists } from './Typists';
+import { Typists } from '../Typists';
 
 jest.mock('../cluster/channel');
 

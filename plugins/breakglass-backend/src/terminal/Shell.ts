@@ -19,7 +19,7 @@ import {
 import { resizeData } from '../recording/resizes';
 import type { Recording } from '../recording/Recording';
 import { Feed } from './Feed';
-import type { Typists } from './Typists';
+import type { Typists } from '../Typists';
 
 export interface ShellOptions {
   recording: Recording;
@@ -36,8 +36,8 @@ export interface ShellOptions {
 }
 
 const inputWindow = 128 * 1024;
-const ackStep = outputWindow / 4;
-const ackDelayMs = 50;
+const acksPerWindow = 4;
+const ackDelayMs = 20;
 const silenceMs = 8 * seconds;
 /** Ctrl-C, Ctrl-Z and Ctrl-\. */
 const signalKeys = [0x03, 0x1a, 0x1c];
@@ -70,7 +70,7 @@ export class Shell extends EventEmitter<{
   private readonly closed = new AbortController();
   private turn: number;
   private limit: number;
-  private told = { durable: 0, limit: 0, events: 0, records: 0 };
+  private told = { limit: 0, events: 0, records: 0 };
   private lateAck: NodeJS.Timeout | undefined;
   private announcedResize: Resize | undefined;
   /** The newest signal key, until it is durable and announced. */
@@ -270,19 +270,15 @@ export class Shell extends EventEmitter<{
     return this.options.typists.anyBut(this.keyFingerprint);
   }
 
-  /** An ack crosses the API server as a key does. No echo waits for one, so small ones are put off. */
+  /** An ack crosses the API server as a key does. No echo waits for one, and a flood needs a few for each window. */
   private acknowledgeSoon(): void {
     const { o, events, records } = this.options.recording.durable;
-    const progress = Math.max(
-      o - this.told.durable,
-      events - this.told.events,
-      this.limit - this.told.limit,
-    );
+    const window = Math.max(this.limit - o, outputWindow);
+    const hasRoom = this.limit - this.told.limit >= window / acksPerWindow;
     // A stream stands still until its record is acknowledged.
     const isAwaited = records > this.told.records;
-    if (isAwaited || (progress >= ackStep && !this.givesWay))
-      this.acknowledge();
-    else if (progress > 0)
+    if (isAwaited || (hasRoom && !this.givesWay)) this.acknowledge();
+    else if (hasRoom || events > this.told.events)
       this.lateAck ??= setTimeout(() => this.acknowledge(), ackDelayMs);
   }
 
@@ -291,7 +287,7 @@ export class Shell extends EventEmitter<{
     this.lateAck = undefined;
     const { o: durable, events, records } = this.options.recording.durable;
     const most = this.givesWay ? durable + outputWindow : Infinity;
-    this.told = { durable, limit: Math.min(this.limit, most), events, records };
+    this.told = { limit: Math.min(this.limit, most), events, records };
     this.link?.channel.ack(durable, this.told.limit, events, records);
   }
 

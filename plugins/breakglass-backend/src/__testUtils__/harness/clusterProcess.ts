@@ -10,9 +10,10 @@ cluster.create({ kind: 'Namespace', metadata: { name: namespace, labels } });
 for (let at = 0; at < Number(pods); at++)
   cluster.create(webPod(namespace, `web-${at}`));
 
-void cluster.listen().then(port => process.send({ port, image }));
-process.on('message', () => process.send({ calls: cluster.calls }));
-process.on('disconnect', async () => {
+const say = value => process.stdout.write(JSON.stringify(value));
+void cluster.listen().then(port => say({ port, image }));
+process.stdin.on('data', () => say(cluster.calls));
+process.stdin.on('end', async () => {
   await Promise.all(cluster.debugContainers.map(each => each.stop()));
   process.exit();
 });

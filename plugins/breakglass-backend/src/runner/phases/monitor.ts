@@ -1,5 +1,5 @@
-import { failureOf, isPassing } from '@tower/plugin-breakglass-common/internal';
-import { pause, seconds } from '../../clock';
+import { failureOf, isPassing, type Terms } from '@tower/plugin-breakglass-common/internal';
+import { minutes, pause, seconds } from '../../clock';
 import type { ChannelExit } from '../../cluster/channel';
 import { abandoned, type Ending } from '../../cluster/diagnosis';
 import { retryPassing } from '../../retry';
@@ -9,10 +9,19 @@ import type { PhaseContext } from '../context';
 import { DebugPod } from '../DebugPod';
 
 const tickMs = 200;
-/** A channel that is open already tells of most ends. Only the app's restart, or its need of a claim, takes a look at pods. */
-const podCheckMs = { connected: 5 * seconds, otherwise: 500 };
 /** How long the kubelet gets to say why a container stopped. */
 const explanationMs = 6 * seconds;
+
+/** A channel that is open already tells of most ends. Only the app's restart, or its need of a claim, takes a look at pods. */
+function podCheckMs(terms: Terms, isOpen: boolean): number {
+  if (!isOpen) return 500;
+  const hasOnlyShell =
+    terms.mode === 'copy' &&
+    terms.hold &&
+    !terms.processAccess &&
+    !terms.volumeAccess;
+  return hasOnlyShell ? 1 * minutes : 5 * seconds;
+}
 
 /** Watches an active session until something ends it. Undefined if `signal` came first. */
 export async function monitorSession(
@@ -105,7 +114,7 @@ async function watchShell(
     if (isOpen) connectedAt = clock();
     else if (clock() - connectedAt > settings.clocks.disconnect)
       return { reason: 'shell-lost', detail: shell.problem };
-    if (clock() - checkedAt < podCheckMs[isOpen ? 'connected' : 'otherwise'])
+    if (clock() - checkedAt < podCheckMs(session, isOpen))
       continue;
 
     // A cluster that does not answer ends nothing by itself: the channel may outlive that.
