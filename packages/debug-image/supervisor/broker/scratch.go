@@ -165,13 +165,6 @@ func (s *scratch) replace(p place, change func() error) error {
 	return err
 }
 
-func (s *scratch) hasFiles() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	// One is the directory itself.
-	return len(s.entries) > 1
-}
-
 func (s *scratch) used() int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -25,6 +25,7 @@ import type { Clock } from '../clock';
 import type { Typists } from '../Typists';
 import { CastEncoder, castHeader, type CastSubject } from './asciicast';
 import { DownloadList } from './downloads';
+import { noteHandled } from './garbage';
 import { emptyJournal, Journal, type Fence } from './Journal';
 import { Recording } from './Recording';
 import { Segmenter } from './segments';
@@ -139,6 +140,7 @@ export class Recorder {
       segmenter = new Segmenter(subject.terminalSize);
       for await (const lines of cast()) {
         segmenter.push(lines);
+        noteHandled(lines.length);
         yield lines;
       }
     }

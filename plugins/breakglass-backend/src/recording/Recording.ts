@@ -4,6 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { seconds } from '../clock';
 import { CastEncoder } from './asciicast';
 import { bytesOf, type Direction, type Entry } from './entries';
+import { noteHandled } from './garbage';
 import type { Append, Fence, Journal, Position } from './Journal';
 import { mostResizes, resizesIn } from './resizes';
 
@@ -166,6 +167,7 @@ export class Recording extends EventEmitter<{
     await this.appendBatch(from, to, entries);
     this.reached = to;
     this.newest = { o, i };
+    noteHandled(to.castBytes - from.castBytes);
   }
 }
 

@@ -1,4 +1,5 @@
 import { BreakglassError } from '@tower/plugin-breakglass-common/internal';
+import { noteHandled } from './garbage';
 import type { Block } from './Transcriber';
 import { TranscriberWorker } from './TranscriberWorker';
 
@@ -94,6 +95,7 @@ async function* chunksOf(cast: AsyncIterable<Buffer>, cut: number) {
       const most = end < cut ? Math.min(cut - end, chunkBytes) : chunkBytes;
       // A copy, since a view would take its whole buffer across.
       const chunk = new Uint8Array(bytes.subarray(at, at + most));
+      noteHandled(chunk.length);
       at += chunk.length;
       end += chunk.length;
       yield { chunk, end };
