@@ -13,6 +13,7 @@ import { player } from './player.ts';
 import { seal } from './seal.ts';
 import { survey } from './survey.ts';
 import { takeover } from './takeover.ts';
+import { targets } from './targets.ts';
 import { relay, starts } from './terminal.ts';
 import { thousand } from './thousand.ts';
 
@@ -36,6 +37,7 @@ const groups: Record<string, (database: Database) => Promise<Figure[]>> = {
   player: onBench(player),
   memory: onBench(memory),
   survey: async database => (database === 'sqlite' ? survey() : []),
+  targets,
   takeover: async database => (database === 'postgres' ? takeover() : []),
 };
 

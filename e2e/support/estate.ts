@@ -61,7 +61,7 @@ function entitiesOf(names: string[]) {
 }
 
 /** Answers the path of break-glass's kubeconfig. */
-async function install(kubeconfig: string): Promise<string> {
+export async function install(kubeconfig: string): Promise<string> {
   const image = process.env.LAB_DEBUG_IMAGE ?? '';
   const account = { namespace: 'default', name: 'portal' };
   await apply(await renderManifests(image, account), { kubeconfig });
@@ -81,9 +81,14 @@ async function install(kubeconfig: string): Promise<string> {
   return file;
 }
 
-async function deploy(names: string[], kubeconfig: string): Promise<void> {
+/** Makes the namespace `NAME-prod` for each name, with these labels and with its pods. */
+export async function deploy(
+  names: string[],
+  kubeconfig: string,
+  marks: Record<string, string> = {},
+): Promise<void> {
   // Applied, as most are, so that a patch which took over from kubectl apply would remove this label.
-  const labels = { 'pod-security.kubernetes.io/enforce': 'baseline' };
+  const labels = { 'pod-security.kubernetes.io/enforce': 'baseline', ...marks };
   await apply(
     names.map(name => ({
       apiVersion: 'v1',
@@ -97,7 +102,8 @@ async function deploy(names: string[], kubeconfig: string): Promise<void> {
       ['get', 'serviceaccounts', '--all-namespaces'],
       { kubeconfig },
     );
-    return accounts.match(/-prod +default /g)?.length === names.length;
+    const ready = new Set(accounts.match(/^\S+(?=-prod +default )/gm));
+    return names.every(name => ready.has(name));
   });
   const pods = names.flatMap(name =>
     Array.from({ length: podsEach }, (_, at) => ({

@@ -24,6 +24,11 @@ paths:
             type: string
             maxLength: 200
             pattern: ^([\w.-]+:)?([\w.-]+\/)?[\w.-]+$
+        - name: fresh
+          in: query
+          description: Read everything now. Otherwise the pods may be 5 seconds old, and `cicd.yaml` 2 minutes
+          schema:
+            type: boolean
       responses:
         '200':
           description: The environments in every cluster that answered
@@ -1426,6 +1431,12 @@ components:
           description: The requester's own running session in this namespace, which goes on until this one has its shell
           type: string
           format: uuid
+        expectedTier:
+          description: The tier that the requester was shown. If it is now the other, the request is refused with `target-changed`. A broken glass ignores it
+          type: string
+          enum:
+            - ground
+            - flight
         via:
           default: api
           description: Which client asks. The approver is told

@@ -76,8 +76,10 @@ import { readSettings } from './settings';
 import { ApproverSurvey } from './survey/ApproverSurvey';
 import { NamespaceSurvey } from './survey/NamespaceSurvey';
 import { leaseMs, scheduleSweep } from './sweep';
+import { CicdCache } from './targets/CicdCache';
 import { CicdReader } from './targets/CicdReader';
 import { Directory } from './targets/Directory';
+import { Environments } from './targets/Environments';
 import { RequestHooks } from './targets/RequestHooks';
 import { Targets } from './targets/Targets';
 import { Typists } from './Typists';
@@ -138,15 +140,25 @@ export const breakglassPlugin = createBackendPlugin({
         const anchor = new Anchor(db, settings);
         await anchor.rememberKeys();
         const directory = new Directory({ catalog, auth, groups: settings });
-        const cicd = new CicdReader(
+        const cicdReader = new CicdReader(
           services.urlReader,
           ScmIntegrations.fromConfig(config),
           settings.limits.cicdBytes,
         );
+        const cicd = new CicdCache(cicdReader, clock);
+        const environments = new Environments({
+          clusters,
+          directory,
+          cicd,
+          keys: settings.labels,
+          allowedTerms: settings.allowedTerms,
+          clock,
+        });
         const targets = new Targets({
           clusters,
           directory,
           cicd,
+          environments,
           keys: settings.labels,
           limits: settings.limits,
           allowedTerms: settings.allowedTerms,
@@ -382,6 +394,7 @@ export const breakglassPlugin = createBackendPlugin({
             locks,
             directory,
             targets,
+            environments,
             store,
             tickets,
             recorder,

@@ -233,6 +233,12 @@ export const sessionRequestSchema = choices
       .describe(
         "The requester's own running session in this namespace, which goes on until this one has its shell",
       ),
+    expectedTier: z
+      .enum(['ground', 'flight'])
+      .optional()
+      .describe(
+        'The tier that the requester was shown. If it is now the other, the request is refused with `target-changed`. A broken glass ignores it',
+      ),
     via: z
       .enum(vias)
       .exclude(['action'])

@@ -16,4 +16,10 @@ export const surveyQuerySchema = z.strictObject({
 /** The query of `GET /targets`. */
 export const targetsQuerySchema = z.strictObject({
   entityRef: entityRefSchema,
+  fresh: z
+    .stringbool()
+    .optional()
+    .describe(
+      'Read everything now. Otherwise the pods may be 5 seconds old, and `cicd.yaml` 2 minutes',
+    ),
 });

@@ -87,7 +87,7 @@ export async function ask(
 ): Promise<Session> {
   const asked = requestOf(entityRef, flags);
   const place = locate(
-    await client.targets(entityRef),
+    await client.targets(entityRef, { fresh: true }),
     { environment: flags.env, cluster: flags.cluster, pod: flags.pod },
     asked,
   );

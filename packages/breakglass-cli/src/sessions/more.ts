@@ -38,7 +38,7 @@ export function moreCommand(): Command {
         const { entityRef } = running;
         const request = requestOf(entityRef, onTopOf(running, flags));
         const place = placeFor(
-          await client.targets(entityRef),
+          await client.targets(entityRef, { fresh: true }),
           running,
           flags.pod,
           request,

@@ -50,7 +50,8 @@ export class Requests {
     this.deps.recorder.assertConfigured();
     const replaced = await this.replacedBy(person, app, request);
     const target = await this.resolve(person, app, request);
-    const refusal = whyHooksRefuse(target.verdicts);
+    const refusal =
+      whyUnexpected(request, target) ?? whyHooksRefuse(target.verdicts);
     if (refusal) throw refusal;
     return this.create(randomUUID(), person, app, request, target, replaced);
   }
@@ -259,6 +260,18 @@ export class Requests {
     });
     return cancelled ?? refuseAsUntimely(store, session, 'cancel', clock());
   }
+}
+
+/** A form shows the tier that it last heard of, and the session must be the one that it described. */
+function whyUnexpected(
+  { expectedTier, namespace }: Asked,
+  { tier, tierReason }: Target,
+): BreakglassError | undefined {
+  if (!expectedTier || expectedTier === tier) return undefined;
+  return new BreakglassError(
+    'target-changed',
+    `The tier of ${namespace} has changed. ${tierReason} Check the terms, and ask again.`,
+  );
 }
 
 function decision(

@@ -28,6 +28,7 @@ import {
 } from '@tower/plugin-breakglass-node/internal';
 import type { Duplex } from 'node:stream';
 import { attach } from './attach';
+import { BulkLists } from './BulkLists';
 import { Calls } from './Calls';
 import type { ChannelLane } from './channel';
 import { ClusterError, unless } from './ClusterError';
@@ -49,6 +50,7 @@ export interface Name {
 
 /** One cluster's API, as break-glass's identity. Every call can be repeated, and fails with a ClusterError. */
 export class Cluster {
+  readonly bulk: BulkLists;
   private readonly calls: Calls;
   private readonly core: CoreV1Api;
   private readonly rbac: RbacAuthorizationV1Api;
@@ -61,6 +63,7 @@ export class Cluster {
     private readonly connection: Connection,
   ) {
     this.calls = new Calls(name, connection);
+    this.bulk = new BulkLists(this.calls, connection);
     this.core = connection.makeApiClient(CoreV1Api);
     this.rbac = connection.makeApiClient(RbacAuthorizationV1Api);
     this.objects = KubernetesObjectApi.makeApiClient(connection);

@@ -26,6 +26,7 @@ import type { Settings } from '../settings';
 import type { ApproverSurvey } from '../survey/ApproverSurvey';
 import type { NamespaceSurvey } from '../survey/NamespaceSurvey';
 import type { Directory } from '../targets/Directory';
+import type { Environments } from '../targets/Environments';
 import type { Targets } from '../targets/Targets';
 import type { Access } from './Access';
 import type { Caller, Callers } from './Callers';
@@ -43,6 +44,7 @@ export interface Api {
   audit: AuditLog;
   directory: Directory;
   targets: Targets;
+  environments: Environments;
   requests: Requests;
   sessions: SessionActions;
   glass: Glass;

@@ -4,6 +4,7 @@ import {
   previewRequestSchema,
   surveyQuerySchema,
   targetsQuerySchema,
+  type Failure,
   type Preview,
   type Targets,
 } from '@tower/plugin-breakglass-common/internal';
@@ -13,19 +14,35 @@ import { parse } from './parse';
 
 export function addTargetRoutes(
   router: Router,
-  { callers, access, targets, requests, namespaceSurvey, settings }: Api,
+  {
+    callers,
+    access,
+    targets,
+    environments,
+    requests,
+    namespaceSurvey,
+    settings,
+  }: Api,
 ): void {
   router.get('/targets', async (request, response) => {
     const caller = await callers.admit(response, 'list targets');
-    const { entityRef } = parse(targetsQuerySchema, request.query);
+    const { entityRef, fresh } = parse(targetsQuerySchema, request.query);
     const { app, requester } = await access.app(caller, entityRef, 'display');
     const [list, noGlass] = await Promise.all([
-      targets.list(requester, app),
+      environments.list(requester, app, fresh ? 'fresh' : 'recent'),
       access.whyNotGlass(requester, app),
     ]);
+    // A thousand environments are of only a few kinds, and each question reads the locks.
+    const refusals = new Map<string, Failure | undefined>();
     for (const environment of list.environments) {
-      const refusal = await requests.whyRefused(caller, app, environment);
-      environment.refusal ??= refusal && failureOf(refusal);
+      const { cluster, tier, approval } = environment;
+      const kind = `${tier} ${approval} ${cluster}`;
+      if (!refusals.has(kind)) {
+        const place = { cluster, tier, approval };
+        const refusal = await requests.whyRefused(caller, app, place);
+        refusals.set(kind, refusal && failureOf(refusal));
+      }
+      environment.refusal ??= refusals.get(kind);
     }
     response.json({
       ...list,
@@ -54,7 +71,7 @@ export function addTargetRoutes(
       body.entityRef,
       'display',
     );
-    const target = await targets.resolve(requester, app, body);
+    const target = await targets.preview(requester, app, body);
     const refusal =
       (await requests.whyRefused(caller, app, target)) ?? target.refusal;
     response.json({

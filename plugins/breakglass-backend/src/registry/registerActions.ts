@@ -64,7 +64,7 @@ export function registerActions({ registry, ...deps }: RegistryDeps): void {
     schema: schemas.requestSession,
     action: acting(async (client, input) => {
       const { component, environment, cluster, pod, ...request } = input;
-      const targets = await client.targets(component);
+      const targets = await client.targets(component, { fresh: true });
       const place = locate(targets, { environment, cluster, pod }, request);
       return summaryOf(
         await client.request({ entityRef: component, ...place, ...request }),

@@ -9,7 +9,7 @@ import {
   shows,
   type Place,
 } from './catalogSelector';
-import type { App, Person } from './Directory';
+import type { App, Directory, Person } from './Directory';
 
 /** That a pod which the label gives to an app may be another team's. */
 export interface Doubt {
@@ -23,7 +23,16 @@ export function bars(doubt: Doubt | undefined, { isAdmin }: Person): boolean {
   return Boolean(doubt?.isStrong) && !isAdmin;
 }
 
-/** `declaring` are the components whose `kubernetes-id` is this app's name. */
+/** The components whose `kubernetes-id` is this app's name. None matters where pods are told apart by another label. */
+export async function componentsDeclaring(
+  app: App,
+  directory: Directory,
+  keys: LabelKeys,
+): Promise<App[]> {
+  if (keys.component !== kubernetesId) return [];
+  return directory.components({ [kubernetesId]: app.entity.metadata.name });
+}
+
 export function doubtAbout(
   pod: Pod,
   app: App,

@@ -7,6 +7,7 @@ import {
   namespaceTier,
   type LabelKeys,
 } from '@tower/plugin-breakglass-node/internal';
+import type { Cluster, Namespace } from '../cluster/Cluster';
 import type { Cicd } from './cicd';
 
 export interface TierFacts {
@@ -14,6 +15,19 @@ export interface TierFacts {
   cluster: { name: string; isGround: boolean };
   cicd: Cicd;
   keys: LabelKeys;
+}
+
+/** A namespace's tier, and the proof that a Flight approval needs there. */
+export function tierIn(
+  cluster: Cluster,
+  namespace: Namespace,
+  cicd: Cicd,
+  keys: LabelKeys,
+): TierDecision & { approval?: ApprovalLevel } {
+  const { labels = {} } = namespace.metadata ?? {};
+  const decision = decideTier({ labels, cluster, cicd, keys });
+  const approval = levelOf(decision, labels[keys.approval], cluster.approval);
+  return { ...decision, approval };
 }
 
 /** The cluster's own rules, and between them cicd.yaml, which can raise a tier and never lower one. */

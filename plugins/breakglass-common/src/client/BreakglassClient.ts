@@ -69,8 +69,11 @@ export class BreakglassClient {
     this.options = options;
   }
 
-  targets(entityRef: string) {
-    return this.get<Targets>(`/targets?${new URLSearchParams({ entityRef })}`);
+  /** Whoever is about to act on the answer asks for a fresh one. */
+  targets(entityRef: string, { fresh = false } = {}) {
+    const query = new URLSearchParams({ entityRef });
+    if (fresh) query.set('fresh', 'true');
+    return this.get<Targets>(`/targets?${query}`);
   }
 
   preview(request: PreviewRequest) {

@@ -19,6 +19,8 @@ jest.mock('../terminal/mountTerminal', () => ({
   mountTerminal: jest.fn(() => ({ screen: { focus() {} }, dispose() {} })),
 }));
 jest.mock('@xterm/xterm', () => ({}));
+// Otherwise the time of day would decide whether a poll falls inside a test.
+jest.mock('../api/untilNextPoll', () => ({ untilNextPoll: ms => ms }));
 jest.setTimeout(60_000);
 afterEach(() => sessionStorage.clear());
 

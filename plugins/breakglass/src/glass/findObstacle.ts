@@ -22,7 +22,9 @@ export async function findObstacle(
   if (!refusal || isPassing(refusal) || refusal.code === 'internal')
     return undefined;
 
-  const targets = await api.targets(choices.entityRef).catch(() => undefined);
+  const targets = await api
+    .targets(choices.entityRef, { fresh: true })
+    .catch(() => undefined);
   const environment = targets?.environments.find(
     each => placeOf(each) === placeOf(choices),
   );

@@ -59,7 +59,11 @@ export function MoreForm({
     if (!request || !isReady || isClosing) return;
     const { id: replaces, incidentUrl } = session;
     const whole = { ...request, reason: draft.reason, incidentUrl, replaces };
-    await sending.run(async () => onAsked(await api.request(whole)));
+    const expectedTier = environment?.tier;
+    const isAsked = await sending.run(async () =>
+      onAsked(await api.request({ ...whole, expectedTier })),
+    );
+    if (!isAsked) targets.refresh();
   }
 
   return (

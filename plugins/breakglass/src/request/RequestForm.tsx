@@ -97,7 +97,8 @@ export function RequestForm({
   async function submit(event: FormEvent) {
     event.preventDefault();
     if (!whole || !ready || open || breaker.attempt.pending) return;
-    if (await sending.run(() => ask(whole))) return;
+    const expectedTier = environment?.tier;
+    if (await sending.run(() => ask({ ...whole, expectedTier }))) return;
     onRefused();
     openSessions.refresh();
   }

@@ -107,6 +107,21 @@ describe('a preselected pod that goes', () => {
   });
 });
 
+it('the form names the tier that it showed, and shows the new one when that is refused', async () => {
+  const environment = {};
+  const cluster = clusterOf([api1], environment);
+  cluster.request.mockImplementation(async () => {
+    Object.assign(environment, { tier: 'flight', needsApproval: true });
+    throw new BreakglassError('target-changed', 'The tier has changed.');
+  });
+  openDebugTab(cluster);
+  await send();
+  await press('Ask for approval');
+  expect(
+    cluster.request.mock.calls.map(([request]) => request.expectedTier),
+  ).toEqual(['ground', 'flight']);
+});
+
 it('a restart that was turned off stays off through other questions and modes', async () => {
   const cluster = clusterOf([api1]);
   openDebugTab(cluster, '?preset=connection');

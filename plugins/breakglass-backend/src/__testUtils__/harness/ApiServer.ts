@@ -45,7 +45,18 @@ export function parseCall(method: string, url: URL): ApiCall {
   };
 }
 
-/** Kubernetes' objects and its RBAC. Every caller is break-glass. It has no admission, no selector and no paging. */
+function pageOf(items: object[], query: URLSearchParams) {
+  const from = Number(query.get('continue'));
+  const to = from + Number(query.get('limit') ?? Infinity);
+  const remainingItemCount = items.length - to;
+  return {
+    items: items.slice(from, to),
+    metadata:
+      remainingItemCount > 0 ? { continue: `${to}`, remainingItemCount } : {},
+  };
+}
+
+/** Kubernetes' objects and its RBAC. Every caller is break-glass. It has no admission and no selector. */
 export class ApiServer extends HttpService {
   /** Each change that a backend made, such as `create rolebindings`. */
   readonly writes: string[] = [];
@@ -53,6 +64,8 @@ export class ApiServer extends HttpService {
   calls = 0;
   /** By resource. */
   private readonly objects: Record<string, object[]> = {};
+  /** Each list that a backend asked for, such as `pods in shop-dev`, or `pods` for the whole cluster's. */
+  readonly lists: string[] = [];
 
   /** The objects themselves, so a test changes the cluster by changing one. */
   list(resource: string, namespace?: string) {
@@ -91,12 +104,20 @@ export class ApiServer extends HttpService {
     if (call.resource === 'selfsubjectreviews')
       return { json: { status: { userInfo: { username } } } };
 
+    if (call.verb === 'list')
+      this.lists.push(
+        call.namespace
+          ? `${call.resource} in ${call.namespace}`
+          : call.resource,
+      );
     const answer =
       this.refusalOf(call) ??
       this.act(call, body.length > 0 && JSON.parse(`${body}`));
     if (method !== 'GET' && !answer.status)
       this.writes.push(`${call.verb} ${call.resource}`);
-    return answer;
+    return call.verb === 'list' && !answer.status
+      ? { json: pageOf(answer.json.items, url.searchParams) }
+      : answer;
   }
 
   protected refusalOf({ verb, resource, namespace, name }: ApiCall) {

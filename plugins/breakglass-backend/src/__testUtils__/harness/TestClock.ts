@@ -1,8 +1,14 @@
 /** The backends' time. It runs as the real one does, and a test can move it ahead. A supervisor keeps the real time. */
 export class TestClock {
   private ahead = 0;
+  private stoppedAt: number | undefined;
 
-  readonly now = () => Date.now() + this.ahead;
+  readonly now = () => (this.stoppedAt ?? Date.now()) + this.ahead;
+
+  /** From now on, only the test moves it. */
+  stop(): void {
+    this.stoppedAt = Date.now();
+  }
 
   advance(ms: number): void {
     this.ahead += ms;
