@@ -1,4 +1,4 @@
-// The client library rebuilds each object field by field, which takes several times as long as parsing it.
+// The client library rebuilds each object field by field, which takes longer than parsing it.
 import {
   ApiException,
   HttpMethod,
