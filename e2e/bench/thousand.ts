@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inCheckout, postgresUrl, run } from 'lab';
 import { Client, requestFor } from '../api/Client.ts';
-import { createApp, signInAccount } from '../support/app.ts';
+import { type Account, createApp, signInAccount } from '../support/app.ts';
 import { alone, compare, type Figure, percentile } from './figures.ts';
 import { type Database, MeteredPortal } from './MeteredPortal.ts';
 import { startOurs, type Tty } from './ttys.ts';
@@ -47,7 +47,7 @@ async function startCluster(app: string) {
 async function typingRounds(ttys: Tty[]): Promise<number[]> {
   const typists = ttys.filter((_, at) => at % 10 === Math.floor(at / 10) % 10);
   const rounds: number[] = [];
-  for (let round = 0; round <= 5; round++) {
+  for (let round = 0; round <= 3; round++) {
     const samples: number[] = [];
     await Promise.all(
       typists.map(async tty => {
@@ -97,6 +97,7 @@ export async function thousand(database: Database): Promise<Figure[]> {
   });
 
   const ttys: Tty[] = [];
+  const accounts: (Account | Promise<Account>)[] = [];
   async function openUpTo(count: number): Promise<void> {
     let next = ttys.length;
     const opener = async () => {
@@ -104,12 +105,9 @@ export async function thousand(database: Database): Promise<Figure[]> {
         const person = Math.floor(at / sessionsPerPerson);
         const portal = portals[person % portals.length];
         const account = app.crowd[person];
-        const client = new Client(
-          portal === app.portal
-            ? account
-            : await signInAccount(account.name, portal),
-          portal,
-        );
+        accounts[person] ??=
+          portal === app.portal ? account : signInAccount(account.name, portal);
+        const client = new Client(await accounts[person], portal);
         const { id } = await client.post(
           '/sessions',
           requestFor(app, {
@@ -138,9 +136,9 @@ export async function thousand(database: Database): Promise<Figure[]> {
       : []),
   ];
   async function measureAt(count: number) {
-    // Or the first would reach their idle timeout.
-    ttys.forEach(tty => tty.type('\x15'));
     await openUpTo(count);
+    // Or the first would reach their idle timeout.
+    for (const tty of ttys) await tty.echo();
     let p99s: number[] = [];
     const resident = await portals[0].peakMiB(
       async () => (p99s = await typingRounds(ttys)),

@@ -182,7 +182,7 @@ func (c *command) feed(pipe *os.File) {
 	s := c.session
 	for {
 		var data []byte
-		if c.await(func() bool { data = c.stdin.bytes; return len(data) > 0 || c.stdinEnded }) != nil || len(data) == 0 {
+		if c.await(func() bool { data = slices.Clone(c.stdin.bytes); return len(data) > 0 || c.stdinEnded }) != nil || len(data) == 0 {
 			return
 		}
 		var last int64

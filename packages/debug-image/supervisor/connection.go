@@ -195,11 +195,12 @@ func (c *connection) send() error {
 		for ; due.kind == 0 && c.dismissed == nil; due = c.next() {
 			s.changed.Wait()
 		}
-		bytes = due.encode()
+		bytes = bytes[:0]
 		// A key's ack travels with its echo, which spares the cluster a message.
 		if s.inputState().Offset != c.toldInput.Offset {
-			bytes = append(c.nextInputAck().encode(), bytes...)
+			bytes = c.nextInputAck().appendTo(bytes)
 		}
+		bytes = due.appendTo(bytes)
 		dismissed := c.dismissed
 		s.mu.Unlock()
 		if dismissed != nil {

@@ -144,8 +144,10 @@ func readFrame(from io.Reader) (frame, error) {
 	return frame{header[0], payload}, err
 }
 
-func (f frame) encode() []byte {
-	return append(binary.BigEndian.AppendUint32([]byte{f.kind}, uint32(len(f.payload))), f.payload...)
+func (f frame) encode() []byte { return f.appendTo(nil) }
+
+func (f frame) appendTo(bytes []byte) []byte {
+	return append(binary.BigEndian.AppendUint32(append(bytes, f.kind), uint32(len(f.payload))), f.payload...)
 }
 
 func messageFrame(kind byte, message any) frame {

@@ -25,15 +25,25 @@ const (
 	reasonTerminated  = "terminated"
 )
 
-// A window holds the bytes of a numbered stream from start on.
+// A window holds the bytes of a numbered stream from start on. Adding to it may move them.
 type window struct {
 	start int64
 	bytes []byte
+	// store is where bytes lie. It is used again, since collecting a flood's garbage takes the shell's processor.
+	store []byte
 }
 
 func (w *window) end() int64 { return w.start + int64(len(w.bytes)) }
 
-func (w *window) add(data []byte) { w.bytes = append(w.bytes, data...) }
+func (w *window) add(data []byte) {
+	if need := len(w.bytes) + len(data); need > cap(w.bytes) {
+		if len(w.store) < need+need/2 {
+			w.store = make([]byte, 2*need)
+		}
+		w.bytes = append(w.store[:0], w.bytes...)
+	}
+	w.bytes = append(w.bytes, data...)
+}
 
 func (w *window) dropBefore(offset int64) {
 	if offset > w.start {

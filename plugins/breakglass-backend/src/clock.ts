@@ -33,6 +33,33 @@ export function pause(ms: number, signal?: AbortSignal): Promise<void> {
   });
 }
 
+/** Asks now and every `ms` until there is an answer. Undefined if `signal` came first. */
+export async function poll<T>(
+  ms: number,
+  signal: AbortSignal,
+  ask: () => T | undefined,
+): Promise<T | undefined> {
+  if (signal.aborted) return undefined;
+  const { promise, resolve, reject } = Promise.withResolvers<T | undefined>();
+  const giveUp = () => resolve(undefined);
+  // One timer throughout, which costs far less than a `pause` each time.
+  const timer = setInterval(tick, ms);
+  function tick() {
+    try {
+      const answer = ask();
+      if (answer !== undefined) resolve(answer);
+    } catch (error) {
+      reject(error);
+    }
+  }
+  signal.addEventListener('abort', giveUp);
+  tick();
+  return promise.finally(() => {
+    clearInterval(timer);
+    signal.removeEventListener('abort', giveUp);
+  });
+}
+
 /** Rejects if `answer` takes longer. The work itself goes on. */
 export function within<T>(ms: number, answer: Promise<T>): Promise<T> {
   const done = new AbortController();

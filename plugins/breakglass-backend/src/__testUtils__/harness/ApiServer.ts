@@ -121,24 +121,21 @@ export class ApiServer extends HttpService {
   }
 
   protected refusalOf({ verb, resource, namespace, name }: ApiCall) {
-    const isAllowed = [
-      ...this.list('clusterrolebindings'),
-      ...(namespace ? this.list('rolebindings', namespace) : []),
-    ]
-      .filter(({ subjects }) =>
-        subjects.some(
-          subject =>
-            `system:serviceaccount:${subject.namespace}:${subject.name}` ===
-            username,
-        ),
-      )
-      .flatMap(({ roleRef }) => this.get('clusterroles', roleRef.name).rules)
-      .some(
+    const allows = ({ subjects, roleRef }) =>
+      subjects.some(
+        subject =>
+          `system:serviceaccount:${subject.namespace}:${subject.name}` ===
+          username,
+      ) &&
+      this.get('clusterroles', roleRef.name).rules.some(
         ({ verbs, resources, resourceNames }) =>
           verbs.includes(verb) &&
           resources.includes(resource) &&
           (resourceNames?.includes(name) ?? true),
       );
+    const isAllowed =
+      this.list('clusterrolebindings').some(allows) ||
+      (namespace && this.list('rolebindings', namespace).some(allows));
     return isAllowed
       ? undefined
       : failure(

@@ -1,5 +1,5 @@
 import { failureOf, isPassing, type Terms } from '@tower/plugin-breakglass-common/internal';
-import { minutes, pause, seconds } from '../../clock';
+import { minutes, pause, poll, seconds } from '../../clock';
 import type { ChannelExit } from '../../cluster/channel';
 import { abandoned, type Ending } from '../../cluster/diagnosis';
 import { retryPassing } from '../../retry';
@@ -15,11 +15,8 @@ const explanationMs = 6 * seconds;
 /** A channel that is open already tells of most ends. Only the app's restart, or its need of a claim, takes a look at pods. */
 function podCheckMs(terms: Terms, isOpen: boolean): number {
   if (!isOpen) return 500;
-  const hasOnlyShell =
-    terms.mode === 'copy' &&
-    terms.hold &&
-    !terms.processAccess &&
-    !terms.volumeAccess;
+  if (terms.mode === 'live') return 15 * seconds;
+  const hasOnlyShell = terms.hold && !terms.processAccess && !terms.volumeAccess;
   return hasOnlyShell ? 1 * minutes : 5 * seconds;
 }
 
@@ -54,7 +51,7 @@ export async function monitorSession(
   }
 }
 
-async function watchClocks(
+function watchClocks(
   { session, ports }: PhaseContext,
   relay: Relay,
   signal: AbortSignal,
@@ -62,7 +59,7 @@ async function watchClocks(
   const { clocks, limits } = ports.settings;
   const { activeAt = 0 } = session;
   let unreachableAt = 0;
-  for (; !signal.aborted; await pause(tickMs, signal)) {
+  function tick() {
     if (!relay.takesKeys) unreachableAt = ports.clock();
     const { lastInputMs, castBytes, events } = relay.recording.durable;
     const usage = {
@@ -82,9 +79,9 @@ async function watchClocks(
       ),
     });
     const reason = dueEnd(ports.clock(), usage, clocks, limits.recordingBytes);
-    if (reason) return { reason };
+    return reason && { reason };
   }
-  return undefined;
+  return poll(tickMs, signal, tick);
 }
 
 async function watchShell(
@@ -106,7 +103,21 @@ async function watchShell(
     appStopped = why;
   };
 
-  for (; !signal.aborted; await pause(tickMs, signal)) {
+  // An open channel says when it changes, and a thousand sessions must not each wake five times a second.
+  let nap = new AbortController();
+  const wake = () => nap.abort();
+  shell.on('connection', wake).on('exit', wake);
+  signal.addEventListener('abort', () => {
+    shell.off('connection', wake).off('exit', wake);
+    wake();
+  });
+  const rest = () => {
+    nap = new AbortController();
+    const isQuiet = shell.connected && !shell.exit && !signal.aborted;
+    return pause(isQuiet ? 1 * seconds : tickMs, nap.signal);
+  };
+
+  for (; !signal.aborted; await rest()) {
     const said = shell.exit && endingOf(shell.exit);
     if (said) return said;
     wasConnected ||= shell.connected;
