@@ -7,10 +7,13 @@ import { attachOurs, type Tty } from './ttys.ts';
 
 export const crowdSize = 50;
 
-/** The others' echoes while the first floods, and the flood's rate in MB/s. */
+/** The others' echoes while one floods, and the flood's rate in MB/s. */
 const besideFlood =
-  ([flooder, ...typists]: Tty[]) =>
+  (ttys: Tty[], round = 0) =>
   async () => {
+    // Another each time, or its recording would reach the limit.
+    const flooder = ttys[round++];
+    const typists = ttys.filter(tty => tty !== flooder);
     flooder.type(flood(8e10));
     await sleep(200);
     const [began, before] = [performance.now(), flooder.received];

@@ -31,7 +31,7 @@ const groups: Record<string, (database: Database) => Promise<Figure[]>> = {
   download: onBench(download),
   crowd: onBench(crowd, crowdSize),
   seal: onBench(seal),
-  thousand,
+  thousand: async database => (database === 'postgres' ? thousand() : []),
   distance: async database => (database === 'postgres' ? distance() : []),
   history: onBench(history),
   player: onBench(player),

@@ -6,13 +6,15 @@ import { inCheckout, postgresUrl, run } from 'lab';
 import { Client, requestFor } from '../api/Client.ts';
 import { type Account, createApp, signInAccount } from '../support/app.ts';
 import { alone, compare, type Figure, percentile } from './figures.ts';
-import { type Database, MeteredPortal } from './MeteredPortal.ts';
+import { MeteredPortal } from './MeteredPortal.ts';
 import { startOurs, type Tty } from './ttys.ts';
 
 const [few, many] = [100, 1000];
 const sessionsPerPerson = 3;
 const namespace = 'crowded';
-const idleSeconds = 30;
+const idleSeconds = 20;
+/** Someone who also reads the output, and someone who never stops. */
+const keysPerSecond = [2, 5];
 
 /** The test harness's API server, which runs real supervisors and shells as processes. */
 async function startCluster(app: string) {
@@ -28,7 +30,11 @@ async function startCluster(app: string) {
   const answer = async () =>
     JSON.parse(`${(await once(child.stdout, 'data'))[0]}`);
   const { port, image } = await answer();
-  const lab = { name: 'lab', url: `http://127.0.0.1:${port}`, skipTLSVerify: true };
+  const lab = {
+    name: 'lab',
+    url: `http://127.0.0.1:${port}`,
+    skipTLSVerify: true,
+  };
   return {
     image,
     locator: { type: 'config', clusters: [lab] },
@@ -43,23 +49,23 @@ async function startCluster(app: string) {
   };
 }
 
-/** Every tenth types five keys a second, each at a pace of its own. Answers each round's p99. */
-async function typingRounds(ttys: Tty[]): Promise<number[]> {
+/** Every tenth types, each at moments of its own. Answers each round's p99. */
+async function typingRounds(ttys: Tty[], rate: number): Promise<number[]> {
   const typists = ttys.filter((_, at) => at % 10 === Math.floor(at / 10) % 10);
   const rounds: number[] = [];
-  for (let round = 0; round <= 3; round++) {
+  for (let round = 0; round < 3; round++) {
     const samples: number[] = [];
     await Promise.all(
       typists.map(async tty => {
-        for (let key = 0; key < 50; key++) {
-          await sleep(400 * Math.random());
+        for (let key = 0; key < 10 * rate; key++) {
+          await sleep((2000 / rate) * Math.random());
           samples.push(await tty.echo());
         }
         tty.type('\x15');
       }),
     );
     await sleep(500);
-    if (round > 0) rounds.push(percentile(samples, 0.99));
+    rounds.push(percentile(samples, 0.99));
   }
   return rounds;
 }
@@ -72,13 +78,13 @@ async function databaseWork(name: string): Promise<number[]> {
   return row.split('|').map(Number);
 }
 
-/** Half of the sessions are live and half are copies. On PostgreSQL two backends share them. */
-export async function thousand(database: Database): Promise<Figure[]> {
+/** Half of the sessions are live and half are copies. Two backends share them. */
+export async function thousand(): Promise<Figure[]> {
   const name = `app-${randomBytes(4).toString('hex')}`;
   const prefix = `${name.replace('-', '_')}_`;
   const cluster = await startCluster(name);
   const config = {
-    backend: { database: database === 'postgres' ? { prefix } : {} },
+    backend: { database: { prefix } },
     kubernetes: { clusterLocatorMethods: [cluster.locator] },
     glidepath: {
       breakglass: {
@@ -87,9 +93,8 @@ export async function thousand(database: Database): Promise<Figure[]> {
       },
     },
   };
-  const portals = [await MeteredPortal.start(database, config)];
-  if (database === 'postgres')
-    portals.push(await MeteredPortal.start(database, config));
+  const replica = () => MeteredPortal.start('postgres', config);
+  const portals = [await replica(), await replica()];
   const app = await createApp({
     name,
     portal: portals[0],
@@ -131,18 +136,17 @@ export async function thousand(database: Database): Promise<Figure[]> {
   ];
   const work = async () => [
     await cluster.calls(),
-    ...(database === 'postgres'
-      ? await databaseWork(`${prefix}breakglass`)
-      : []),
+    ...(await databaseWork(`${prefix}breakglass`)),
   ];
   async function measureAt(count: number) {
     await openUpTo(count);
     // Or the first would reach their idle timeout.
     for (const tty of ttys) await tty.echo();
-    let p99s: number[] = [];
-    const resident = await portals[0].peakMiB(
-      async () => (p99s = await typingRounds(ttys)),
-    );
+    const p99s: number[][] = [];
+    const resident = await portals[0].peakMiB(async () => {
+      for (const rate of keysPerSecond)
+        p99s.push(await typingRounds(ttys, rate));
+    });
     const held = await portals[0].heldMiB();
     // PostgreSQL publishes an idle connection's counts this late.
     await sleep(10_000);
@@ -156,12 +160,14 @@ export async function thousand(database: Database): Promise<Figure[]> {
     const small = await measureAt(few);
     const large = await measureAt(many);
     return [
-      compare(
-        `Echo p99 at ${many} sessions, a tenth typing`,
-        'ms',
-        `at ${few}`,
-        [large.p99s, small.p99s],
-        { atMost: 3 },
+      ...keysPerSecond.map((rate, at) =>
+        compare(
+          `Echo p99 at ${many} sessions, a tenth typing ${rate} keys a second`,
+          'ms',
+          `at ${few}`,
+          [large.p99s[at], small.p99s[at]],
+          { atMost: 3 },
+        ),
       ),
       ...(['held', 'resident'] as const).map(kind =>
         compare(`A backend's ${kind} memory`, 'MiB', `at ${few}`, [

@@ -19,7 +19,7 @@ import { kubectl } from '../support/kubectl.ts';
 const image = process.env.LAB_DEBUG_IMAGE ?? '';
 const files = {
   'package.json': JSON.stringify({
-    devDependencies: { '@tower/breakglass-cli': '^0.1.0' },
+    devDependencies: { '@tower/breakglass-cli': '^0.2.0' },
   }),
   'app-config.yaml':
     'app:\n  packages: all\nauth:\n  secret: theirs-and-private\n',

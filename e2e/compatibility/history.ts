@@ -31,8 +31,17 @@ async function type(client: Client, id: string) {
   return shell;
 }
 
+async function download(client: Client, id: string): Promise<void> {
+  const response = await client.fetch(`/sessions/${id}/file?path=/etc/passwd`);
+  const text = await response.text();
+  if (!response.ok) throw new Error(text);
+}
+
 async function use(client: Client, id: string): Promise<string> {
   await type(client, id);
+  await client.post(`/sessions/${id}/run`, { argv: ['cat'], stdin: 'é' });
+  if ((await client.get<Session>(`/sessions/${id}`)).downloads)
+    await download(client, id);
   await client.end(id);
   await client.settles(id);
   return id;
@@ -50,7 +59,13 @@ export async function makeHistory(portal: Portal) {
     ['developer', 'teammate', 'admin'].map(user => clientOf(user, portal)),
   );
 
-  const ground = await use(developer, await ask(developer, 'shop-dev'));
+  const ground = await use(
+    developer,
+    await ask(developer, 'shop-dev', {
+      downloads: true,
+      destinations: ['db.data:5432'],
+    }),
+  );
 
   const proved = await ask(developer, 'shop-prod', { volumeAccess: true });
   await developer.post(
@@ -89,7 +104,11 @@ export async function endUnsealed(
   portal: Portal,
 ): Promise<Expected['unsealed']> {
   const developer = await clientOf('developer', portal);
-  const shell = await type(developer, await ask(developer, 'shop-dev'));
+  const shell = await type(
+    developer,
+    await ask(developer, 'shop-dev', { downloads: true }),
+  );
+  await download(developer, shell.id);
   await control('minio', 'stop');
   await developer.end(shell.id);
   return { id: shell.id, output: shell.bytes.toString('base64') };

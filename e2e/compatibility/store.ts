@@ -44,7 +44,7 @@ async function store(release: Release): Promise<void> {
         .digest('hex');
     const answers: Expected['answers'] = {};
     for (const path of [
-      ...ofSessions(sealed, '/commands', '/manifest'),
+      ...ofSessions(sealed, '/commands', '/manifest', '/activity'),
       ...ofSessions([...sealed, denied], '', '/events'),
       '/search?q=exhibit',
       '/locks',

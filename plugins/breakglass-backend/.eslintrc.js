@@ -21,6 +21,7 @@ const stores = [
 const config = require('@backstage/cli/config/eslint-factory')(__dirname, {
   ...restsOn('common', 'node'),
   ...layered(__dirname, [
+    ['wiring'],
     ['http', 'registry'],
     ['actions'],
     ['runner'],

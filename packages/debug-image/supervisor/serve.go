@@ -103,7 +103,7 @@ func (s *session) watch(terminated, childEnded <-chan os.Signal) (code *int) {
 				s.end(reasonAbandoned)
 			}
 			// The deadline is by the wall clock, which may jump.
-			reason, wait = s.reason, min(time.Until(s.endsAt), s.untilAbandoned(), time.Second)
+			reason, wait = s.reason, min(time.Until(s.endsAt), s.untilAbandoned(), 10*time.Second)
 		})
 		if reason != "" {
 			return code

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { Typists } from './Typists';
 
 jest.mock('node:timers/promises');
@@ -32,4 +32,21 @@ it('slows a download only for the second after a key', async () => {
     else now += 1000;
   }
   expect(waits).toEqual([[64_000], [64_000, 2], [64_000]]);
+});
+
+it('rests three times as long as a step took, up to 50 ms, and only while someone types', async () => {
+  const time = jest.spyOn(performance, 'now').mockReturnValue(0);
+  const typists = new Typists(() => 0);
+  const rest = typists.rests();
+  const restAt = async ms => {
+    time.mockReturnValue(ms);
+    await rest();
+    return sleep.mock.calls.splice(0).flat();
+  };
+  expect(await restAt(2)).toEqual([]);
+  expect(setImmediate).toHaveBeenCalledTimes(1);
+  typists.noteKey('a');
+  expect(await restAt(4)).toEqual([6]);
+  expect(await restAt(5000)).toEqual([50]);
+  time.mockRestore();
 });

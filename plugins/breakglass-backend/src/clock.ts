@@ -34,30 +34,26 @@ export function pause(ms: number, signal?: AbortSignal): Promise<void> {
 }
 
 /** Asks now and every `ms` until there is an answer. Undefined if `signal` came first. */
-export async function poll<T>(
+export function poll<T>(
   ms: number,
   signal: AbortSignal,
   ask: () => T | undefined,
 ): Promise<T | undefined> {
-  if (signal.aborted) return undefined;
-  const { promise, resolve, reject } = Promise.withResolvers<T | undefined>();
-  const giveUp = () => resolve(undefined);
-  // One timer throughout, which costs far less than a `pause` each time.
-  const timer = setInterval(tick, ms);
-  function tick() {
-    try {
-      const answer = ask();
-      if (answer !== undefined) resolve(answer);
-    } catch (error) {
-      reject(error);
+  let timer: NodeJS.Timeout;
+  return new Promise<T | undefined>((resolve, reject) => {
+    function tick() {
+      try {
+        const answer = signal.aborted ? undefined : ask();
+        if (answer !== undefined || signal.aborted) resolve(answer);
+      } catch (error) {
+        reject(error);
+      }
     }
-  }
-  signal.addEventListener('abort', giveUp);
-  tick();
-  return promise.finally(() => {
-    clearInterval(timer);
-    signal.removeEventListener('abort', giveUp);
-  });
+    // One timer throughout, which costs far less than a `pause` each time.
+    timer = setInterval(tick, ms);
+    signal.addEventListener('abort', tick, { once: true });
+    tick();
+  }).finally(() => clearInterval(timer));
 }
 
 /** Rejects if `answer` takes longer. The work itself goes on. */

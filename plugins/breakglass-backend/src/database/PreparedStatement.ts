@@ -1,4 +1,5 @@
 import type { Knex } from 'knex';
+import { promisify } from 'node:util';
 import { isSqlite } from './connection';
 
 interface SqliteStatement {
@@ -10,11 +11,10 @@ interface SqliteConnection {
 }
 
 interface PostgresConnection {
-  query(query: {
-    name?: string;
-    text: string;
-    values: Knex.Value[];
-  }): Promise<{ rowCount: number }>;
+  query(
+    query: { name?: string; text: string; values: Knex.Value[] },
+    done: (error: Error | null, result: { rowCount: number }) => void,
+  ): void;
 }
 
 /** What PostgreSQL answers, having done nothing, behind a pooler that does not carry prepared statements. */
@@ -62,7 +62,9 @@ export class PreparedStatement {
   ): Promise<number> {
     const { name, text } = this;
     try {
-      return (await connection.query({ name, text, values })).rowCount;
+      // The driver's own promise keeps the values alive until V8's next full collection, which a flood then brings on.
+      const query = promisify(connection.query.bind(connection));
+      return (await query({ name, text, values })).rowCount;
     } catch (error) {
       if (!name || !lostStatement.includes((error as { code: string }).code))
         throw error;

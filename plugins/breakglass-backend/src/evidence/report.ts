@@ -17,7 +17,7 @@ import type { ApproverSurvey } from '../survey/ApproverSurvey';
 interface ReportDeps {
   store: SessionStore;
   audit: AuditLog;
-  survey: ApproverSurvey;
+  approverSurvey: ApproverSurvey;
   settings: Settings;
   clock: Clock;
 }
@@ -78,7 +78,7 @@ export function toReportedSession(session: SessionSummary): ReportedSession {
 
 /** It holds nothing from inside a recording. */
 export async function reportOf(
-  { store, audit, survey, settings, clock }: ReportDeps,
+  { store, audit, approverSurvey, settings, clock }: ReportDeps,
   quarter: string,
 ): Promise<Report> {
   const span = spanOf(quarter);
@@ -98,7 +98,7 @@ export async function reportOf(
   const broken: BrokenGlass[] = [];
   const notAnchored: Report['notAnchored'] = [];
   const unanswered: ReportedSession[] = [];
-  const surveyed = survey.recent();
+  const surveyed = approverSurvey.recent();
 
   for await (const session of store.createdWithin(span)) {
     const { state, createdAt, decision, review, reason } = session;

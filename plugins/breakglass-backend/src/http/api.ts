@@ -64,7 +64,7 @@ export interface Api {
   heads: AuditHeads;
   index: SearchIndex;
   indexer: Indexer;
-  survey: ApproverSurvey;
+  approverSurvey: ApproverSurvey;
   namespaceSurvey: NamespaceSurvey;
 }
 

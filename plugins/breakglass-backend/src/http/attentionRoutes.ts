@@ -9,7 +9,7 @@ import { noFields, parse } from './parse';
 const recently = 7 * days;
 
 export function addAttentionRoutes(router: Router, api: Api): void {
-  const { callers, access, store, survey, settings, clock } = api;
+  const { callers, access, store, approverSurvey, settings, clock } = api;
 
   router.get('/attention', async (request, response) => {
     const caller = await callers.admit(response, 'list targets');
@@ -26,7 +26,7 @@ export function addAttentionRoutes(router: Router, api: Api): void {
     );
     const [seen, { fewApprovers, notSurveyed }] = await Promise.all([
       access.actions(caller, unanswered),
-      survey.recent(),
+      approverSurvey.recent(),
     ]);
     response.json({
       unanswered: unanswered

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { randomBytes } from 'node:crypto';
 import { eachDatabase, openStore } from '../__testUtils__/databases';
-import { FencedError, Journal } from './Journal';
+import { emptyJournal, FencedError, Journal } from './Journal';
 import { Recorder } from './Recorder';
 import { SessionKey } from './SessionKey';
 
@@ -30,6 +30,34 @@ describe.each(eachDatabase)('a recording on %s', database => {
     expect(await new Journal(lab.db, session.id, key).read('o', 0, 5)).toEqual(
       Buffer.from('hello'),
     );
+  });
+
+  it('is read back and emptied in short steps, whatever the sizes of its batches', async () => {
+    const { session, recording } = await record();
+    const KiB = 1024;
+    const sizes = [
+      ...Array(70).fill(1),
+      200 * KiB,
+      60 * KiB,
+      60 * KiB,
+      60 * KiB,
+    ];
+    for (const size of sizes) {
+      recording.append('o', Buffer.alloc(size, 'x'));
+      await recording.settled();
+    }
+    const journal = new Journal(lab.db, session.id, key);
+    const pages = [];
+    for await (const entries of journal.entries())
+      pages.push(entries.map(({ data }) => data.length));
+    expect(pages.flat()).toEqual(sizes);
+    expect(pages.map(page => page.length)).toEqual([64, 6, 1, 2, 1]);
+
+    const left = [];
+    await emptyJournal(lab.db, session.id, async () => {
+      left.push((await journal.position()).batches);
+    });
+    expect(left).toEqual([10, 4, 3, 1, 0]);
   });
 
   it('gives its bytes only to its own key, and only from their own place', async () => {

@@ -215,6 +215,18 @@ describe.each(eachDatabase)('on %s', database => {
       expect(await isAbandoned(session)).toBe(true);
     });
 
+    it('is written again only once a quarter of it has gone', async () => {
+      const { session, lease } = await lab.start();
+      const gainAfter = async ms => {
+        lab.time.now += ms;
+        await lab.leases.renew([lease]);
+        const { leaseUntil } = await lab.store.get(session.id);
+        return leaseUntil - session.leaseUntil;
+      };
+      expect(await gainAfter(leaseLength / 4 - 1)).toBe(0);
+      expect(await gainAfter(1)).toBe(leaseLength / 4);
+    });
+
     it('lasts its whole length for a taker that had to wait', async () => {
       const { session } = await lab.start();
       const taking = lab.leases.take(session, 'browser');

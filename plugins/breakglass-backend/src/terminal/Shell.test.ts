@@ -11,6 +11,8 @@ const firstSize = { cols: 80, rows: 24 };
 async function connectedShell(reached = {}) {
   const hellos = [];
   const sent = [];
+  const acks = [];
+  const typists = new Typists(() => 0);
   const { recording, database } = memoryRecording(reached);
   jest.mocked(openChannel).mockImplementation(async (_pipe, hello) => {
     hellos.push(hello);
@@ -20,13 +22,13 @@ async function connectedShell(reached = {}) {
       interrupt: key => sent.push(key),
       resize: size => sent.push(size),
       extend() {},
-      ack() {},
+      ack: (durable, limit) => acks.push([durable, limit]),
       close() {},
     };
   });
   const shell = new Shell({
     recording,
-    typists: new Typists(() => 0),
+    typists,
     async attach() {},
     key: { fingerprint: 'key' },
     epoch: 1,
@@ -34,12 +36,21 @@ async function connectedShell(reached = {}) {
     endsAt: 0,
   });
   await shell.connect();
-  sent.length = 0;
+  sent.length = acks.length = 0;
   async function loseChannel() {
     hellos.at(-1).onClose(new Error('The attach was cut'));
     await shell.connect();
   }
-  return { shell, hellos, sent, recording, database, loseChannel };
+  return {
+    shell,
+    hellos,
+    sent,
+    acks,
+    typists,
+    recording,
+    database,
+    loseChannel,
+  };
 }
 
 describe('a shell that loses its channel', () => {
@@ -99,4 +110,50 @@ it('Ctrl-C is announced ahead of the input that waits, once it is recorded', asy
   await recording.settled();
   await settle();
   expect(sent).toEqual([{ offset: 5, key: 3 }, 'paste\x03']);
+});
+
+describe("a shell's acks", () => {
+  const KiB = 1024;
+  beforeEach(() => jest.useFakeTimers({ doNotFake: ['setImmediate'] }));
+  afterEach(() => jest.useRealTimers());
+
+  async function flooding() {
+    const { shell, recording, acks, typists } = await connectedShell();
+    async function print(bytes: number, window: number) {
+      recording.append('o', Buffer.alloc(bytes));
+      await recording.settled();
+      shell.allow(recording.durable.o + window);
+      return acks.splice(0);
+    }
+    return { print, acks, typists, recording };
+  }
+
+  it('are none for an echo, and one for each quarter of a window', async () => {
+    const { print, acks } = await flooding();
+    expect(await print(1, 128 * KiB)).toEqual([]);
+    jest.advanceTimersByTime(1000);
+    expect(acks).toEqual([]);
+    expect(await print(32 * KiB - 1, 128 * KiB)).toEqual([
+      [32 * KiB, 160 * KiB],
+    ]);
+    expect(await print(0, 1024 * KiB)).toHaveLength(1);
+    expect(await print(128 * KiB, 1024 * KiB)).toEqual([]);
+    expect(await print(128 * KiB, 1024 * KiB)).toHaveLength(1);
+  });
+
+  it('come late, and for one window, while someone else types', async () => {
+    const { print, acks, typists } = await flooding();
+    typists.noteKey('another');
+    expect(await print(128 * KiB, 1024 * KiB)).toEqual([]);
+    jest.advanceTimersByTime(50);
+    expect(acks).toEqual([[128 * KiB, 256 * KiB]]);
+  });
+
+  it("follow activity with no output, for which the shell's calls would wait", async () => {
+    const { acks, recording } = await flooding();
+    recording.append('a', Buffer.from('{}'));
+    await recording.settled();
+    jest.advanceTimersByTime(50);
+    expect(acks).toHaveLength(1);
+  });
 });
