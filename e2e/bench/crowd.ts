@@ -2,7 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '../api/Client.ts';
 import type { Bench } from './Bench.ts';
 import { alone, compare, type Figure, interleave } from './figures.ts';
-import { echoes, flood, percentiles, rawShells } from './terminal.ts';
+import {
+  echoes,
+  flood,
+  percentiles,
+  rawShells,
+  settleDisk,
+} from './terminal.ts';
 import { attachOurs, type Tty } from './ttys.ts';
 
 export const crowdSize = 50;
@@ -22,7 +28,7 @@ const besideFlood =
       (flooder.received - before) / (performance.now() - began) / 1000;
     flooder.type('\x03');
     await flooder.prompt();
-    await sleep(500);
+    await settleDisk();
     return { samples, rate };
   };
 

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { run } from 'lab';
 import { apply, kubectl } from '../support/kubectl.ts';
 import type { Bench } from './Bench.ts';
 import {
@@ -15,6 +16,12 @@ const image = process.env.LAB_DEBUG_IMAGE;
 /** Lines of 80 bytes, as a log has them. */
 export const flood = (bytes: number) =>
   `yes ${'x'.repeat(78)} | head -n ${bytes / 80}\r`;
+
+/** A flood's container log is on the database's disk here, where the next round's commits would wait for it. */
+export async function settleDisk(): Promise<void> {
+  await run(['sync']);
+  await sleep(500);
+}
 
 export async function starts(bench: Bench): Promise<Figure[]> {
   const { app, owner } = bench;
@@ -151,7 +158,7 @@ export async function relay(bench: Bench, keys = 300): Promise<Figure[]> {
       tty.type(flood(megabytes * 1e6));
       return tty.shows(/xx\r\n.*\$ $/);
     });
-    await sleep(500);
+    await settleDisk();
     return (1000 * megabytes) / ms;
   };
   const flooded = await interleave(7, flooding(ours), flooding(theirs));

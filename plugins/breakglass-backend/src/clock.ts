@@ -43,16 +43,17 @@ export function poll<T>(
   return new Promise<T | undefined>((resolve, reject) => {
     function tick() {
       try {
-        const answer = signal.aborted ? undefined : ask();
-        if (answer !== undefined || signal.aborted) resolve(answer);
+        const answer = ask();
+        if (answer !== undefined) resolve(answer);
       } catch (error) {
         reject(error);
       }
     }
     // One timer throughout, which costs far less than a `pause` each time.
     timer = setInterval(tick, ms);
-    signal.addEventListener('abort', tick, { once: true });
-    tick();
+    signal.addEventListener('abort', () => resolve(undefined), { once: true });
+    if (signal.aborted) resolve(undefined);
+    else tick();
   }).finally(() => clearInterval(timer));
 }
 

@@ -23,7 +23,9 @@ export async function openEvidence(database, overrides = {}) {
     logger: mockServices.logger.mock(),
     recorder: { transcribe: ({ id }) => transcripts.get(id) },
     activity: { events: () => [] },
-    survey: { recent: async () => ({ fewApprovers: [], notSurveyed: [] }) },
+    approverSurvey: {
+      recent: async () => ({ fewApprovers: [], notSurveyed: [] }),
+    },
     chain: new AuditChain(lab.db),
     anchor: new Anchor(lab.db, settings),
     documents: new Documents(lab.db),

@@ -197,7 +197,7 @@ export class SessionRunner {
       size: session.terminalSize,
       greetings: greetings(session),
       endsAt: session.endsAt,
-      pingMs: Math.min(3 * seconds, ports.settings.clocks.disconnect / 4),
+      pingMs: Math.min(10 * seconds, ports.settings.clocks.disconnect / 4),
     });
     const relay = new Relay(recording, shell, ports.settings, ports.clock);
     recording.on('durable', waitedMs =>

@@ -300,6 +300,17 @@ describe('a channel to the real supervisor', () => {
     await until(() => seen.errors.length);
     expect(seen.errors[0].message).toContain('has not answered for 3000 ms');
   });
+
+  it('finds that out soon after a key, however seldom it pings', async () => {
+    const { channel, seen, until } = await connect({
+      pingMs: 600_000,
+      silenceMs: 3000,
+    });
+    supervisor.child.stdout.pause();
+    channel.write(Buffer.from('x'));
+    await until(() => seen.errors.length);
+    expect(seen.errors[0].message).toContain('has not answered for 3000 ms');
+  });
 });
 
 describe('a channel with no supervisor behind it', () => {

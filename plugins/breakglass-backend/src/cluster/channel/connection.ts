@@ -18,10 +18,15 @@ type Settings = Pick<
   'key' | 'lane' | 'supervisor' | 'pingMs' | 'silenceMs'
 >;
 
+/** Most frames have no answer of their own, so a ping follows one after which nothing was heard for this long. */
+const probeMs = 1000;
+
 /** Frames over mutual TLS over an attach, watched by pings. It owns the pipe. */
 export class Connection {
   private readonly socket: TLSSocket;
-  private readonly silence: NodeJS.Timeout;
+  /** Runs while a handshake or a ping is unanswered. */
+  private silence?: NodeJS.Timeout;
+  private probe?: NodeJS.Timeout;
   private pings?: NodeJS.Timeout;
   private open = true;
 
@@ -31,15 +36,7 @@ export class Connection {
     private readonly events: ConnectionEvents,
   ) {
     this.socket = secure(openLink(pipe, settings.lane), settings.key);
-    this.silence = setTimeout(
-      () =>
-        this.fail(
-          new Error(
-            `The supervisor has not answered for ${settings.silenceMs} ms.`,
-          ),
-        ),
-      settings.silenceMs,
-    );
+    this.awaitAnswer();
 
     const lost = () =>
       this.fail(
@@ -59,7 +56,9 @@ export class Connection {
   }
 
   send(frame: Buffer): void {
-    if (this.open) this.socket.write(frame);
+    if (!this.open) return;
+    this.socket.write(frame);
+    this.probe ??= setTimeout(() => this.ping(), probeMs);
   }
 
   /** Lets what was sent leave first, for no longer than the silence allows. */
@@ -81,19 +80,38 @@ export class Connection {
     this.events.onSecure(
       checkSupervisor(this.socket, this.settings.supervisor),
     );
-    this.pings = setInterval(
-      () => this.send(encodeMessage('ping')),
-      this.settings.pingMs,
-    );
+    this.pings = setInterval(() => this.ping(), this.settings.pingMs);
     const parser = new FrameParser();
     this.socket.on('data', (chunk: Buffer) =>
       this.guard(() => {
-        this.silence.refresh();
+        this.stopWaiting();
         for (const frame of parser.feed(chunk)) {
           if (this.open) this.events.onFrame(frame);
         }
       }),
     );
+  }
+
+  private ping(): void {
+    this.socket.write(encodeMessage('ping'));
+    this.awaitAnswer();
+  }
+
+  private awaitAnswer(): void {
+    const { silenceMs } = this.settings;
+    this.silence ??= setTimeout(
+      () =>
+        this.fail(
+          new Error(`The supervisor has not answered for ${silenceMs} ms.`),
+        ),
+      silenceMs,
+    );
+  }
+
+  private stopWaiting(): void {
+    clearTimeout(this.silence);
+    clearTimeout(this.probe);
+    this.silence = this.probe = undefined;
   }
 
   private guard(step: () => void): void {
@@ -114,7 +132,7 @@ export class Connection {
   private stop(): boolean {
     const wasOpen = this.open;
     this.open = false;
-    clearTimeout(this.silence);
+    this.stopWaiting();
     clearInterval(this.pings);
     return wasOpen;
   }

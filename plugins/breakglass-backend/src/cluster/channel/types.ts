@@ -40,8 +40,9 @@ export interface ChannelOptions {
   endsAt: Date;
   /** The server key's fingerprint from the first connection; any other is refused. */
   supervisor?: string;
+  /** While nothing else is sent. */
   pingMs: number;
-  /** The handshake or the channel fails after this much silence. */
+  /** The channel fails when the handshake or a ping has had no answer for this long. */
   silenceMs: number;
   /** Contiguous from `outputOffset`, and never before the first `ack()`. */
   onOutput(data: Buffer): void;
