@@ -14,9 +14,9 @@ import { attachOurs, type Tty } from './ttys.ts';
 export const crowdSize = 50;
 
 /** The others' echoes while one floods, and the flood's rate in MB/s. */
-const besideFlood =
-  (ttys: Tty[], round = 0) =>
-  async () => {
+function besideFlood(ttys: Tty[]) {
+  let round = 0;
+  return async () => {
     // Another each time, or its recording would reach the limit.
     const flooder = ttys[round++];
     const typists = ttys.filter(tty => tty !== flooder);
@@ -31,6 +31,7 @@ const besideFlood =
     await settleDisk();
     return { samples, rate };
   };
+}
 
 export async function crowd(bench: Bench): Promise<Figure[]> {
   const clients = bench.app.crowd.map(

@@ -4,7 +4,7 @@ import { EventEmitter, once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { WebSocket } from 'ws';
 import type { Client } from '../api/Client.ts';
-import type { Bench } from './Bench.ts';
+import type { TestApp } from '../support/app.ts';
 
 export class Tty extends EventEmitter<{ output: [] }> {
   received = 0;
@@ -77,10 +77,7 @@ export async function attachOurs(
 }
 
 /** kubectl reads its keys from a real terminal. Its output comes straight here, which is the quickest that it can. */
-export function startKubectl(
-  { app, kubectlFlags }: Bench,
-  args: string,
-): Tty {
+export function startKubectl({ app, kubectlFlags }: { app: TestApp; kubectlFlags: string }, args: string): Tty {
   const command = `exec kubectl ${kubectlFlags} --namespace ${app.namespace} ${args} >&3`;
   const child = spawn(
     'script',

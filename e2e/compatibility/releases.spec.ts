@@ -59,7 +59,9 @@ for (const release of Release.all()) {
         answer.items &&= answer.items.filter(
           item => item.sessionId !== unsealed.id,
         );
-        expect(answer, path).toMatchObject(answers[path]);
+        // A link has the address of the portal that is asked.
+        const { link: _, ...stored } = answers[path];
+        expect(answer, path).toMatchObject(stored);
       }
       for (const [path, sha256] of Object.entries(downloads)) {
         const content = await (await admin.fetch(path)).arrayBuffer();

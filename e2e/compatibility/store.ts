@@ -45,9 +45,10 @@ async function store(release: Release): Promise<void> {
     const answers: Expected['answers'] = {};
     for (const path of [
       ...ofSessions(sealed, '/commands', '/manifest', '/activity'),
-      ...ofSessions([...sealed, denied], '', '/events'),
       '/search?q=exhibit',
       '/locks',
+      // The timelines last, because the other calls add to them.
+      ...ofSessions([...sealed, denied], '', '/events'),
     ]) {
       const { now: _, ...answer } = await ask<{ now?: string }>(admin, path);
       answers[path] = answer;

@@ -30,6 +30,7 @@ async function take(page: Page, name: string, size?: [number, number]) {
       1280,
       await page.evaluate(() => document.documentElement.scrollHeight),
     );
+  await page.evaluate(() => window.scrollTo(0, 0));
   await page.screenshot({ path: inCheckout('docs/images', `${name}.png`) });
 }
 
@@ -95,9 +96,18 @@ await expect(developer.check('Log inclusion')).toContainText('Passed', {
   timeout: 30_000,
 });
 await developer.seek('End');
-await take(developer.page, 'player');
+await take(developer.page, 'player', [1280, 900]);
 
 await commandLine();
+
+await developer.navigate('/breakglass');
+await take(developer.page, 'overview');
+await developer.navigate('/breakglass/search');
+await developer.page
+  .getByRole('textbox', { name: 'Words' })
+  .fill('config.json');
+await developer.button('Search').click();
+await take(developer.page, 'search');
 
 const admin = await visit('admin', debugTab({ name: 'ledger' }));
 await admin.submit('Break the glass', 'Payments are down, and nobody answers');
@@ -115,14 +125,8 @@ await expect(reviewer.check('Log inclusion')).toContainText('Passed', {
   timeout: 30_000,
 });
 await reviewer.seek('End');
-await take(reviewer.page, 'review');
+await take(reviewer.page, 'review', [1440, 1300]);
 
-await developer.navigate('/breakglass');
-await take(developer.page, 'overview');
-await developer.navigate('/breakglass/search');
-await developer.page.getByRole('textbox', { name: 'Words' }).fill('config.json');
-await developer.button('Search').click();
-await take(developer.page, 'search');
 await admin.navigate('/breakglass/report');
-await take(admin.page, 'report');
+await take(admin.page, 'report', [1280, 970]);
 await browser.close();

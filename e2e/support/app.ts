@@ -146,7 +146,7 @@ export async function createApp({
     ]);
     const accounts: Account[] = [];
     // The provider keeps only so many sign-ins under way.
-    for (const roles = ['admin', ...members]; roles.length > 0; ) {
+    for (const roles = ['admin', ...members]; roles.length > 0;) {
       const some = roles.splice(0, 25).map(role => `${name}-${role}`);
       accounts.push(
         ...(await Promise.all(some.map(each => signInAccount(each, portal)))),

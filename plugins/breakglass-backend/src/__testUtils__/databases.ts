@@ -90,5 +90,16 @@ export async function openStore(
       .orderBy('serial')
       .pluck('type');
   const typists = new Typists(clock);
-  return { db, time, clock, typists, auditor, audit, store, leases, start, events };
+  return {
+    db,
+    time,
+    clock,
+    typists,
+    auditor,
+    audit,
+    store,
+    leases,
+    start,
+    events,
+  };
 }

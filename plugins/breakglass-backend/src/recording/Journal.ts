@@ -198,7 +198,7 @@ export async function emptyJournal(
 /** Each is a function, since a generator would run a query that it yields. */
 async function* pagesOf(db: Knex, sessionId: string) {
   const rows = () => journalRowsOf(db, sessionId);
-  for (let next = 0; ; ) {
+  for (let next = 0; ;) {
     const sizes: { batch: number; cast_bytes: number }[] = await rows()
       .where('batch', '>=', next)
       .orderBy('batch')

@@ -19,7 +19,8 @@ function collector(): NodeJS.GCFunction {
 
 /** Counts bytes of a recording that have been handled, and now and then collects the young generation alone. */
 export function noteHandled(count: number): void {
-  if ((bytes += count) < bytesPerCollection) return;
+  bytes += count;
+  if (bytes < bytesPerCollection) return;
   bytes = 0;
   (collect ??= collector())({ type: 'minor' });
 }

@@ -62,7 +62,9 @@ export class LeaseStore {
       id: oneOf(leases.map(({ id }) => id)),
     });
     const due = rows
-      .filter(({ leaseUntil = 0 }) => this.expiry() - leaseUntil >= lengthMs / 4)
+      .filter(
+        ({ leaseUntil = 0 }) => this.expiry() - leaseUntil >= lengthMs / 4,
+      )
       .map(({ id }) => id);
     await store.setLeaseExpiry(
       leases.filter(({ id }) => due.includes(id)),

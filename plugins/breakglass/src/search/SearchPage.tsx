@@ -84,9 +84,10 @@ export function SearchPage() {
       )}
       <Aside>
         It finds lines that hold every word, from the word's start, in
-        recordings that you may play. Of a sensitive session only the commands
-        are searched, and of a quarantined or expired one nothing. The index is
-        the server's reading of the screen, so finding nothing proves nothing.
+        recordings that you may play. Of a sensitive session only the commands,
+        destinations and programs' names are searched, and of a quarantined or
+        expired one nothing. The index is the server's reading of the screen, so
+        finding nothing proves nothing.
       </Aside>
     </Panel>
   );

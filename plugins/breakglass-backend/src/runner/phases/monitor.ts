@@ -1,4 +1,8 @@
-import { failureOf, isPassing, type Terms } from '@tower/plugin-breakglass-common/internal';
+import {
+  failureOf,
+  isPassing,
+  type Terms,
+} from '@tower/plugin-breakglass-common/internal';
 import { minutes, pause, poll, seconds } from '../../clock';
 import type { ChannelExit } from '../../cluster/channel';
 import { abandoned, type Ending } from '../../cluster/diagnosis';
@@ -16,7 +20,8 @@ const explanationMs = 6 * seconds;
 function podCheckMs(terms: Terms, isOpen: boolean): number {
   if (!isOpen) return 500;
   if (terms.mode === 'live') return 15 * seconds;
-  const hasOnlyShell = terms.hold && !terms.processAccess && !terms.volumeAccess;
+  const hasOnlyShell =
+    terms.hold && !terms.processAccess && !terms.volumeAccess;
   return hasOnlyShell ? 1 * minutes : 5 * seconds;
 }
 
@@ -125,8 +130,7 @@ async function watchShell(
     if (isOpen) connectedAt = clock();
     else if (clock() - connectedAt > settings.clocks.disconnect)
       return { reason: 'shell-lost', detail: shell.problem };
-    if (clock() - checkedAt < podCheckMs(session, isOpen))
-      continue;
+    if (clock() - checkedAt < podCheckMs(session, isOpen)) continue;
 
     // A cluster that does not answer ends nothing by itself: the channel may outlive that.
     const loss = await debugPod.whyLost(noteApp).catch(() => undefined);
