@@ -77,7 +77,10 @@ export async function attachOurs(
 }
 
 /** kubectl reads its keys from a real terminal. Its output comes straight here, which is the quickest that it can. */
-export function startKubectl({ app, kubectlFlags }: { app: TestApp; kubectlFlags: string }, args: string): Tty {
+export function startKubectl(
+  { app, kubectlFlags }: { app: TestApp; kubectlFlags: string },
+  args: string,
+): Tty {
   const command = `exec kubectl ${kubectlFlags} --namespace ${app.namespace} ${args} >&3`;
   const child = spawn(
     'script',
