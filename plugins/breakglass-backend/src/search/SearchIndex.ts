@@ -24,6 +24,8 @@ export interface Scope extends SessionScope {
 
 /** Small, because SQLite works on the thread that relays the terminals. */
 export const passagesAtOnce = 4;
+/** More, because a quarantine waits until all are gone. */
+const droppedAtOnce = 16;
 
 /** The text of recordings, in the database's own full-text index. */
 export class SearchIndex {
@@ -54,7 +56,7 @@ export class SearchIndex {
     const some = this.db('passages')
       .select('serial')
       .where({ session_id: sessionId })
-      .limit(passagesAtOnce);
+      .limit(droppedAtOnce);
     let dropped = false;
     while (await this.db('passages').whereIn('serial', some).delete()) {
       dropped = true;
