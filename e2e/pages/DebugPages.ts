@@ -16,6 +16,8 @@ export class DebugPages {
   /** The text on the terminal's or the player's screen. */
   readonly screen: Locator;
   readonly banner: Locator;
+  /** The plugin's own. The portal shows notifications, which any test can cause, as alerts too. */
+  readonly alert: Locator;
 
   constructor(page: Page) {
     this.page = page;
@@ -23,6 +25,7 @@ export class DebugPages {
     this.banner = page.getByRole('region', {
       name: 'This session is recorded',
     });
+    this.alert = page.getByTestId('breakglass').getByRole('alert');
   }
 
   /** Signs the app's owner in, and starts a session with the form's defaults. */

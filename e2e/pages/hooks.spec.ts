@@ -38,7 +38,7 @@ test("the demo's hook refuses, requires approval on Ground, and lets the owner w
   const owner = await visit(app.owner, debugTab(app));
   await owner.choose(/^prod/);
   await owner.submit('Ask for approval');
-  await expect(owner.page.getByRole('alert')).toContainText(
+  await expect(owner.alert).toContainText(
     'incident-rules refused the request: A payments app needs an incident link on Flight.',
   );
   await owner.page

@@ -86,7 +86,7 @@ test('the player names the check that fails, and plays what other recorders wrot
 
   for (const check of checks) await expect(check).toContainText('Passed');
   await expect(pages.screen).toContainText('answer42');
-  await expect(page.getByRole('alert')).toHaveCount(0);
+  await expect(pages.alert).toHaveCount(0);
 
   // Each gives the checks that must fail, in the order above, and why. The others must pass.
   const cases: Record<string, [Answers, (RegExp | undefined)[]]> = {
@@ -150,7 +150,7 @@ test('the player names the check that fails, and plays what other recorders wrot
 
   await test.step("all of another session's evidence, validly signed", async () => {
     await playWith({ ...otherSigned, cast: otherCast });
-    await expect(page.getByRole('alert')).toContainText(
+    await expect(pages.alert).toContainText(
       `The manifest check failedIt is the manifest of session ${otherId}`,
     );
     await expect(player).toHaveCount(0);

@@ -86,5 +86,5 @@ test('an outsider gets an explanation, and neither a form nor an error', async (
     page.getByText("Debugging is for this component's owners"),
   ).toBeVisible();
   await expect(page.getByRole('form')).toHaveCount(0);
-  await expect(page.getByRole('alert')).toHaveCount(0);
+  await expect(new DebugPages(page).alert).toHaveCount(0);
 });
