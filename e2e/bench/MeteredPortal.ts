@@ -36,7 +36,10 @@ export class MeteredPortal implements OwnPortal {
       pages: true,
       unbundled: true,
     });
-    return new MeteredPortal(portal, database, inspectorPort);
+    const metered = new MeteredPortal(portal, database, inspectorPort);
+    // V8 gives a new process more room for garbage than one that has run for a while.
+    await metered.heldMiB();
+    return metered;
   }
 
   private constructor(

@@ -1,11 +1,12 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inCheckout, postgresUrl, run } from 'lab';
 import { Client, requestFor } from '../api/Client.ts';
 import { type Account, createApp, signInAccount } from '../support/app.ts';
-import { alone, compare, type Figure, percentile } from './figures.ts';
+import { alone, compare, type Figure, percentile, timed } from './figures.ts';
 import { MeteredPortal } from './MeteredPortal.ts';
 import { startOurs, type Tty } from './ttys.ts';
 
@@ -68,6 +69,15 @@ async function typingRounds(ttys: Tty[], rate: number): Promise<number[]> {
     rounds.push(percentile(samples, 0.99));
   }
   return rounds;
+}
+
+/** The percentage of the machine's cores that is in use while `work` runs. */
+async function coresInUse(work: () => Promise<unknown>): Promise<number> {
+  const idleMs = () =>
+    cpus().reduce((sum, { times }) => sum + times.idle, 0) / cpus().length;
+  const before = idleMs();
+  const ms = await timed(work);
+  return 100 * (1 - (idleMs() - before) / ms);
 }
 
 async function databaseWork(name: string): Promise<number[]> {
@@ -143,9 +153,14 @@ export async function thousand(): Promise<Figure[]> {
     // Or the first would reach their idle timeout.
     for (const tty of ttys) await tty.echo();
     const p99s: number[][] = [];
+    const busy: number[] = [];
     const resident = await portals[0].peakMiB(async () => {
       for (const rate of keysPerSecond)
-        p99s.push(await typingRounds(ttys, rate));
+        busy.push(
+          await coresInUse(async () =>
+            p99s.push(await typingRounds(ttys, rate)),
+          ),
+        );
     });
     const held = await portals[0].heldMiB();
     // PostgreSQL publishes an idle connection's counts this late.
@@ -153,14 +168,14 @@ export async function thousand(): Promise<Figure[]> {
     const before = await work();
     await sleep(1000 * idleSeconds);
     const idle = (await work()).map((total, at) => total - before[at]);
-    return { p99s, resident, held, idle };
+    return { p99s, busy, resident, held, idle };
   }
 
   try {
     const small = await measureAt(few);
     const large = await measureAt(many);
     return [
-      ...keysPerSecond.map((rate, at) =>
+      ...keysPerSecond.flatMap((rate, at) => [
         compare(
           `Echo p99 at ${many} sessions, a tenth typing ${rate} keys a second`,
           'ms',
@@ -168,7 +183,11 @@ export async function thousand(): Promise<Figure[]> {
           [large.p99s[at], small.p99s[at]],
           { atMost: 3 },
         ),
-      ),
+        compare('Cores in use meanwhile', '%', `at ${few}`, [
+          [large.busy[at]],
+          [small.busy[at]],
+        ]),
+      ]),
       ...(['held', 'resident'] as const).map(kind =>
         compare(`A backend's ${kind} memory`, 'MiB', `at ${few}`, [
           [large[kind]],

@@ -1,9 +1,10 @@
 // Each byte of output leaves about ten in short-lived buffers, which lie outside V8's heap and so never fill its young
-// generation. Left alone, V8 goes through all of the portal's heap for every 64 MiB of them, and holds up every terminal.
+// generation. Left alone, V8 goes through all of the portal's heap whenever they come to a tenth of it, and holds up every terminal.
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
-const bytesPerCollection = 2 * 1024 * 1024;
+/** Its buffers must stay well under that tenth, since a collection here makes V8 finish a full one in a single pause. */
+const bytesPerCollection = 512 * 1024;
 
 let bytes = 0;
 let collect: NodeJS.GCFunction | undefined;
