@@ -37,7 +37,7 @@ export interface ShellOptions {
 
 const inputWindow = 128 * 1024;
 const acksPerWindow = 4;
-const ackDelayMs = 10;
+const ackDelayMs = 5;
 const silenceMs = 7 * seconds;
 /** Ctrl-C, Ctrl-Z and Ctrl-\. */
 const signalKeys = [0x03, 0x1a, 0x1c];
