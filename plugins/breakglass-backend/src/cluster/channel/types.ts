@@ -40,7 +40,7 @@ export interface ChannelOptions {
   endsAt: Date;
   /** The server key's fingerprint from the first connection; any other is refused. */
   supervisor?: string;
-  /** While nothing else is sent. */
+  /** Between regular pings. A frame that gets no answer brings one sooner. */
   pingMs: number;
   /** The channel fails when the handshake or a ping has had no answer for this long. */
   silenceMs: number;
